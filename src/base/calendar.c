@@ -1,0 +1,40 @@
+#include "base/calendar.h"
+
+/* Years are counted from March here, so that a leap day is the last day of its year. */
+#define DAYS_TO_MARCH_2000 60
+#define DAYS_IN_4_YEARS 1461
+#define DAYS_IN_400_YEARS 146097
+/* How far the Julian calendar lags in 2000. */
+#define JULIAN_LAG_DAYS 13
+
+static CivilDate date_in_march_year(int64_t year, int64_t day_of_year) {
+    int month = (int)((5 * day_of_year + 2) / 153);
+    int day = (int)(day_of_year - (153 * month + 2) / 5 + 1);
+    return month < 10 ? (CivilDate){year, month + 3, day} : (CivilDate){year + 1, month - 9, day};
+}
+
+/* For a stretch that starts in March of `first_year`, in which every fourth year is a leap year. */
+static CivilDate date_in_plain_cycles(int64_t first_year, int64_t days) {
+    int64_t quarters = 4 * days + 3;
+    return date_in_march_year(first_year + floor_divide(quarters, DAYS_IN_4_YEARS),
+                              floor_modulo(quarters, DAYS_IN_4_YEARS) / 4);
+}
+
+CivilDate calendar_date_of(int64_t days) {
+    int64_t quarters = 4 * (days - DAYS_TO_MARCH_2000) + 3;
+    return date_in_plain_cycles(2000 + 100 * floor_divide(quarters, DAYS_IN_400_YEARS),
+                                floor_modulo(quarters, DAYS_IN_400_YEARS) / 4);
+}
+
+int64_t calendar_days_of(CivilDate date) {
+    int64_t years = date.year - 2000 - (date.month < 3);
+    int month = (date.month + 9) % 12;
+    int64_t leap_days =
+        floor_divide(years, 4) - floor_divide(years, 100) + floor_divide(years, 400);
+    return DAYS_TO_MARCH_2000 + 365 * years + leap_days + (153 * month + 2) / 5 + date.day - 1;
+}
+
+int64_t calendar_relabel_julian(int64_t days) {
+    return calendar_days_of(
+        date_in_plain_cycles(2000, days - DAYS_TO_MARCH_2000 - JULIAN_LAG_DAYS));
+}

@@ -1,0 +1,22 @@
+/* Hashing for tables in memory. The values are never stored. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include "base/bytes.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Folds one word into a hash; start from zero. */
+ALWAYS_INLINE uint64_t hash_word(uint64_t hash, uint64_t word) {
+    const uint64_t odd = 0x9e3779b97f4a7c15;
+    uint64_t mixed = (hash + word + 1) * odd;
+    mixed = (mixed ^ (mixed >> 32)) * odd;
+    return mixed ^ (mixed >> 29);
+}
+
+static inline uint64_t hash_of_bytes(Bytes bytes) {
+    return XXH3_64bits(bytes.data, bytes.size);
+}
+
+#endif

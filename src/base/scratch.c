@@ -1,0 +1,53 @@
+#include "base/scratch.h"
+
+#define SMALLEST_BLOCK 176
+#define LARGEST_GROWTH ((size_t)1 << 20)
+#define LARGEST_KEPT ((size_t)16 << 20)
+
+typedef struct ScratchBlock {
+    struct ScratchBlock *older;
+    uint8_t data[];
+} ScratchBlock;
+
+void scratch_add_block(Scratch *scratch, size_t size) {
+    size_t room = LESSER(scratch->capacity / 2 + SMALLEST_BLOCK, LARGEST_GROWTH);
+    room = GREATER(room, size + 8);
+    ScratchBlock *block = arena_alloc(scratch->arena, sizeof *block + room + SLACK_BYTES);
+    block->older = scratch->blocks;
+    scratch->blocks = block;
+    scratch->next = block->data;
+    scratch->room = room;
+    scratch->capacity += room;
+}
+
+void scratch_release(Scratch *scratch) {
+    while (scratch->blocks) {
+        ScratchBlock *block = scratch->blocks;
+        scratch->blocks = block->older;
+        arena_free(block);
+    }
+    *scratch = scratch_in(scratch->arena);
+}
+
+void scratch_reset(Scratch *scratch) {
+    size_t capacity = scratch->capacity;
+    if (!scratch->blocks)
+        return;
+    if (capacity > LARGEST_KEPT) {
+        scratch_release(scratch);
+    } else if (scratch->blocks->older) {
+        scratch_release(scratch);
+        scratch_add_block(scratch, capacity);
+    } else {
+        scratch->next = scratch->blocks->data;
+        scratch->room = capacity;
+    }
+}
+
+Bytes scratch_copy(Scratch *scratch, Bytes bytes) {
+    uint8_t *copy = scratch_alloc(scratch, bytes.size + 1);
+    if (bytes.size)
+        memcpy(copy, bytes.data, bytes.size);
+    copy[bytes.size] = 0;
+    return (Bytes){copy, bytes.size};
+}

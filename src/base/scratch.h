@@ -1,0 +1,43 @@
+/* A bump allocator. After a reset it hands out the same, cache-warm memory again. */
+#ifndef BASE_SCRATCH_H
+#define BASE_SCRATCH_H
+
+#include "base/host.h"
+
+typedef struct Scratch {
+    Arena *arena;
+    struct ScratchBlock *blocks;
+    uint8_t *next;
+    size_t room;
+    size_t capacity; /* of all blocks */
+} Scratch;
+
+static inline Scratch scratch_in(Arena *arena) {
+    return (Scratch){.arena = arena};
+}
+
+void scratch_add_block(Scratch *scratch, size_t size);
+void scratch_reset(Scratch *scratch);
+void scratch_release(Scratch *scratch);
+
+/* Aligned to 8. SLACK_BYTES after the result may be read, and written until the next call. */
+static inline void *scratch_alloc(Scratch *scratch, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (RARELY(size >= scratch->room))
+        scratch_add_block(scratch, size);
+    scratch->next += size;
+    scratch->room -= size;
+    return scratch->next - size;
+}
+
+static inline void *scratch_alloc_zeroed(Scratch *scratch, size_t size) {
+    return memset(scratch_alloc(scratch, size), 0, size);
+}
+
+/* The copy is followed by a NUL byte. */
+Bytes scratch_copy(Scratch *scratch, Bytes bytes);
+
+#define SCRATCH_ARRAY(scratch, type, count) \
+    ((type *)scratch_alloc((scratch), sizeof(type) * (size_t)(count)))
+
+#endif

@@ -1,0 +1,149 @@
+#include "base/vector.h"
+
+#include <math.h>
+
+Scalar scalar_placeholder(Storage storage) {
+    static const uint8_t nothing[SLACK_BYTES];
+    return storage == STORE_BYTES ? (Scalar){.bytes = {nothing, 0}} : (Scalar){.wide = 0};
+}
+
+int scalar_compare(Storage storage, Scalar a, Scalar b) {
+    switch (storage) {
+    case STORE_INT:
+        return THREE_WAY(a.integer, b.integer);
+    case STORE_FLOAT:
+        if (isnan(a.real) || isnan(b.real))
+            return !!isnan(a.real) - !!isnan(b.real);
+        return THREE_WAY(a.real, b.real);
+    case STORE_WIDE:
+        return THREE_WAY(a.wide, b.wide);
+    default:
+        return bytes_compare(a.bytes, b.bytes);
+    }
+}
+
+uint64_t vector_new_dictionary_id(void) {
+    static uint64_t last_id;
+    return ++last_id;
+}
+
+#define GATHER_OF_WIDTH(width)                                                    \
+    case width:                                                                   \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++)                \
+            memmove((uint8_t *)to + i * (width),                                  \
+                    (const uint8_t *)from + (size_t)indexes[i] * (width), width); \
+        break
+
+#define DEFINE_GATHER(name, index_type)                                            \
+    void name(void *to, const void *from, size_t width, const index_type *indexes, \
+              uint32_t count) {                                                    \
+        switch (width) {                                                           \
+            GATHER_OF_WIDTH(1);                                                    \
+            GATHER_OF_WIDTH(4);                                                    \
+            GATHER_OF_WIDTH(8);                                                    \
+            GATHER_OF_WIDTH(16);                                                   \
+        }                                                                          \
+    }
+
+DEFINE_GATHER(gather_by_u16, uint16_t)
+DEFINE_GATHER(gather_by_u32, uint32_t)
+
+Vector vector_allocate(Storage storage, uint32_t count, Scratch *scratch) {
+    return (Vector){.values = scratch_alloc(scratch, storage_width(storage) * count)};
+}
+
+Vector vector_repeat(Storage storage, Scalar value, uint8_t flag, uint32_t count,
+                     Scratch *scratch) {
+    Vector vector = vector_allocate(storage, count, scratch);
+    for (uint32_t i = 0; i < count; i++)
+        values_set(vector.values, storage, i, value);
+    if (flag)
+        vector.flags = memset(scratch_alloc(scratch, count), flag, count);
+    return vector;
+}
+
+static void *gathered_by_codes(const void *from, size_t width, const uint32_t *codes,
+                               uint32_t count, Scratch *scratch) {
+    if (!from)
+        return NULL;
+    void *to = scratch_alloc(scratch, width * count);
+    gather_by_u32(to, from, width, codes, count);
+    return to;
+}
+
+Vector vector_flatten(const Vector *vector, Storage storage, uint32_t count, Scratch *scratch) {
+    if (!vector->codes)
+        return *vector;
+    const uint32_t *codes = vector->codes;
+    return (Vector){
+        .values = gathered_by_codes(vector->values, storage_width(storage), codes, count, scratch),
+        .flags = gathered_by_codes(vector->flags, 1, codes, count, scratch),
+        .scales = gathered_by_codes(vector->scales, 1, codes, count, scratch)};
+}
+
+static void *selected(const void *from, size_t width, const uint16_t *kept, uint32_t count,
+                      Scratch *scratch) {
+    if (!from)
+        return NULL;
+    void *to = scratch_alloc(scratch, width * count);
+    gather_by_u16(to, from, width, kept, count);
+    return to;
+}
+
+Vector vector_select(const Vector *vector, Storage storage, const uint16_t *kept, uint32_t count,
+                     Scratch *scratch) {
+    Vector result = *vector;
+    if (vector->codes) {
+        result.codes = selected(vector->codes, sizeof(uint32_t), kept, count, scratch);
+        return result;
+    }
+    result.values = selected(vector->values, storage_width(storage), kept, count, scratch);
+    result.flags = selected(vector->flags, 1, kept, count, scratch);
+    result.scales = selected(vector->scales, 1, kept, count, scratch);
+    return result;
+}
+
+uint8_t *vector_own_flags(Vector *vector, uint32_t count, Scratch *scratch) {
+    uint8_t *flags = scratch_alloc(scratch, count);
+    vector->flags = vector->flags ? memcpy(flags, vector->flags, count) : memset(flags, 0, count);
+    return flags;
+}
+
+uint8_t *flags_unite(uint8_t *a, uint8_t *b, uint32_t count, Scratch *scratch) {
+    if (!a || !b)
+        return a ? a : b;
+    uint8_t *restrict both = scratch_alloc(scratch, count);
+    for (uint32_t i = 0; i < count; i++)
+        both[i] = a[i] | b[i];
+    return both;
+}
+
+uint8_t flags_summary(const uint8_t *flags, uint32_t count) {
+    uint8_t summary = 0;
+    if (flags)
+        for (uint32_t i = 0; i < count; i++)
+            summary |= flags[i];
+    return summary;
+}
+
+/* For each pattern of four bits, the positions of its ones, as four 16-bit lanes. */
+static const uint64_t ONES_OF_NIBBLE[16] = {
+    0x0, 0x0,     0x1,     0x10000,     0x2,     0x20000,     0x20001,     0x200010000,
+    0x3, 0x30000, 0x30001, 0x300010000, 0x30002, 0x300020000, 0x300020001, 0x3000200010000};
+
+uint32_t mask_to_indexes(const uint8_t *mask, uint32_t count, uint16_t *indexes) {
+    size_t found = 0;
+    uint32_t i = 0;
+    for (uint64_t base = 0; i + 4 <= count; i += 4, base += 0x0004000400040004) {
+        uint32_t four = load_u32(mask + i);
+        /* One multiplication packs four mask bytes into a nibble, and another adds them up. */
+        uint64_t lanes = base + ONES_OF_NIBBLE[(four * 0x01020408U) >> 24];
+        memcpy(indexes + found, &lanes, sizeof lanes);
+        found += (four * 0x01010101U) >> 24;
+    }
+    for (; i < count; i++) {
+        indexes[found] = (uint16_t)i;
+        found += mask[i];
+    }
+    return (uint32_t)found;
+}

@@ -1,0 +1,122 @@
+/* One column of a batch of rows. */
+#ifndef BASE_VECTOR_H
+#define BASE_VECTOR_H
+
+#include "base/scratch.h"
+
+#define BATCH_ROWS 2048
+
+/* Every type is held in one of four forms, which keeps the number of kernels small. */
+typedef enum Storage { STORE_INT, STORE_FLOAT, STORE_WIDE, STORE_BYTES } Storage;
+
+typedef union Scalar {
+    int64_t integer;
+    double real;
+    Int128 wide;
+    Bytes bytes; /* in a vector, always followed by slack */
+} Scalar;
+
+enum {
+    FLAG_NULL = 1,
+    /* No kernel can give the value; the host must compute it or raise the error. Outranks NULL. */
+    FLAG_DEFERRED = 2
+};
+
+/*
+ * A flat vector has one position for each row. A dictionary vector has one for each entry, and
+ * `codes` maps rows to entries; NULL is an entry like any other, and a constant is a dictionary of
+ * one. A flagged position holds some value that is safe to compute with.
+ */
+typedef struct Vector {
+    void *values;
+    uint8_t *flags;  /* for each position; NULL when no row is flagged */
+    uint8_t *scales; /* decimals: digits shown after the point, when not the type's scale */
+    uint32_t *codes; /* NULL when flat */
+    uint32_t entries;
+    uint64_t dictionary; /* identifies the entries, for whoever remembers something about each */
+} Vector;
+
+/* Ascending row numbers: `first` plus each offset, or plus 0, 1, 2... when there are none. */
+typedef struct RowSet {
+    int64_t first;
+    const uint16_t *offsets;
+    uint32_t count;
+} RowSet;
+
+static inline int64_t row_set_at(const RowSet *rows, uint32_t index) {
+    return rows->first + (rows->offsets ? rows->offsets[index] : index);
+}
+
+static inline size_t storage_width(Storage storage) {
+    return storage >= STORE_WIDE ? 16 : 8;
+}
+
+static inline uint32_t vector_position(const Vector *vector, uint32_t row) {
+    return vector->codes ? vector->codes[row] : row;
+}
+
+static inline uint8_t vector_flag(const Vector *vector, uint32_t position) {
+    return vector->flags ? vector->flags[position] : 0;
+}
+
+static inline Scalar values_get(const void *values, Storage storage, size_t position) {
+    Scalar value = {.wide = 0};
+    if (storage >= STORE_WIDE)
+        memcpy(&value, (const uint8_t *)values + position * 16, 16);
+    else
+        memcpy(&value, (const uint8_t *)values + position * 8, 8);
+    return value;
+}
+
+static inline void values_set(void *values, Storage storage, size_t position, Scalar value) {
+    if (storage >= STORE_WIDE)
+        memcpy((uint8_t *)values + position * 16, &value, 16);
+    else
+        memcpy((uint8_t *)values + position * 8, &value, 8);
+}
+
+/* What a flagged position holds when it has nothing better: zero, or an empty string. */
+Scalar scalar_placeholder(Storage storage);
+
+/* Orders as PostgreSQL does: NaN is the greatest float, and equal to itself. */
+int scalar_compare(Storage storage, Scalar a, Scalar b);
+
+/* One form for the floats that PostgreSQL holds equal: both zeros, and all NaNs. */
+static inline double canonical_float(double value) {
+    return value == value ? value + 0.0 : __builtin_nan("");
+}
+
+uint64_t vector_new_dictionary_id(void);
+
+/* A flat vector with undefined values and no flags. */
+Vector vector_allocate(Storage storage, uint32_t count, Scratch *scratch);
+
+/* A flat vector that repeats one value. */
+Vector vector_repeat(Storage storage, Scalar value, uint8_t flag, uint32_t count, Scratch *scratch);
+
+/* The same rows as a flat vector. Free when they are flat already. */
+Vector vector_flatten(const Vector *vector, Storage storage, uint32_t count, Scratch *scratch);
+
+/* The rows at the `kept` indexes, as a new vector of the same form. */
+Vector vector_select(const Vector *vector, Storage storage, const uint16_t *kept, uint32_t count,
+                     Scratch *scratch);
+
+/* Gives a flat vector flags of its own, a copy of those that it had, and returns them. */
+uint8_t *vector_own_flags(Vector *vector, uint32_t count, Scratch *scratch);
+
+/* The union of two arrays of flags, either of which may be NULL. */
+uint8_t *flags_unite(uint8_t *a, uint8_t *b, uint32_t count, Scratch *scratch);
+
+/* The union of all flags in an array that may be NULL. */
+uint8_t flags_summary(const uint8_t *flags, uint32_t count);
+
+/* Lists the indexes at which `mask`, of zeros and ones, is 1. `indexes` needs 8 spare entries. */
+uint32_t mask_to_indexes(const uint8_t *mask, uint32_t count, uint16_t *indexes);
+
+/* to[i] = from[indexes[i]] for elements of 1, 4, 8 or 16 bytes. */
+void gather_by_u16(void *to, const void *from, size_t width, const uint16_t *indexes,
+                   uint32_t count);
+void gather_by_u32(void *to, const void *from, size_t width, const uint32_t *indexes,
+                   uint32_t count);
+
+#endif
