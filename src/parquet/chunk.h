@@ -1,0 +1,57 @@
+/* What the footer says of one column in one row group, exactly as it says it. */
+#ifndef PARQUET_CHUNK_H
+#define PARQUET_CHUNK_H
+
+#include "parquet/schema.h"
+
+typedef struct OptionalInt {
+    int64_t value;
+    bool present;
+} OptionalInt;
+
+/* An absent bound has no data pointer; an empty one has. */
+typedef struct StatedStatistics {
+    Bytes min, max;
+    Bytes legacy_min, legacy_max;
+    OptionalInt null_count, distinct_count, nan_count;
+    int8_t min_is_exact, max_is_exact; /* 0, 1 or ABSENT */
+} StatedStatistics;
+
+/* Zero stands for an absent offset or size. */
+typedef struct FileRange {
+    int64_t offset;
+    int64_t size;
+} FileRange;
+
+#define MAX_LISTED_ENCODINGS 10
+
+typedef struct ColumnChunk {
+    int64_t value_count;
+    int64_t uncompressed_size;
+    int64_t compressed_size;
+    int64_t data_page_offset;
+    OptionalInt dictionary_page_offset;
+    FileRange offset_index, column_index, bloom_filter;
+    const StatedStatistics *statistics; /* NULL when absent or not asked for */
+    int32_t codec;
+    int32_t data_page_count; /* ABSENT without encoding_stats */
+    uint8_t encodings[MAX_LISTED_ENCODINGS];
+    uint8_t encoding_count;
+    bool only_dictionary_pages; /* proven by encoding_stats */
+    bool is_encrypted;
+    bool is_in_other_file;
+} ColumnChunk;
+
+/*
+ * Parses a ColumnChunk struct. Returns what is wrong with it, or NULL; Thrift errors are left in
+ * `in`. Statistics are skipped unless `with_statistics` is set.
+ */
+const char *chunk_parse(ColumnChunk *chunk, Thrift *in, const SchemaNode *leaf,
+                        bool with_statistics, Scratch *memory);
+
+/* Where the first page starts. */
+int64_t chunk_start(const ColumnChunk *chunk);
+
+bool chunk_has_dictionary(const ColumnChunk *chunk);
+
+#endif

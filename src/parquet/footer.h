@@ -1,0 +1,72 @@
+/*
+ * A read-only view of a file's metadata.
+ *
+ * The schema and the facts of each row group are always complete. Column chunks are parsed only
+ * for the leaves that somebody wants; for the others the view remembers where they lie.
+ */
+#ifndef PARQUET_FOOTER_H
+#define PARQUET_FOOTER_H
+
+#include "base/source.h"
+#include "parquet/chunk.h"
+
+typedef enum Want { WANT_NOTHING, WANT_CHUNKS, WANT_STATISTICS } Want;
+
+/* Chooses once the schema is known, by calling want_column(). May be called more than once. */
+typedef struct ColumnChoice {
+    void (*choose)(void *context, Schema *schema, uint8_t *wants);
+    void *context;
+} ColumnChoice;
+
+/* Raises the wants of all leaves under `node`. */
+void want_column(uint8_t *wants, const SchemaNode *node, Want want);
+
+typedef struct RowGroup {
+    int64_t first_row;
+    int64_t row_count;
+    int64_t uncompressed_size;
+    OptionalInt compressed_size;
+    OptionalInt file_offset;
+} RowGroup;
+
+/* Spark wrote dates before 1582, and times before 1900, in a hybrid calendar. */
+typedef struct LegacyCalendar {
+    bool in_dates_and_timestamps;
+    bool in_int96;
+    bool in_local_zone; /* the writer's time zone is stated, and is not UTC */
+} LegacyCalendar;
+
+typedef struct Footer {
+    Scratch memory;
+    Schema schema;
+    int64_t row_count;
+    RowGroup *groups;
+    int group_count;
+    Bytes created_by; /* no data pointer when absent */
+    unsigned quirks;
+    LegacyCalendar calendar;
+
+    FileRange range;            /* of the Thrift bytes */
+    const uint8_t *bytes;       /* those bytes, kept when they are few */
+    uint32_t key_values_offset; /* within them; 0 when absent */
+    uint32_t *chunk_offsets;    /* for each group, where each chunk starts and the last one ends */
+    ColumnChunk **chunks;       /* for each leaf, one for each group; NULL until wanted */
+    uint8_t *loaded;            /* for each leaf, the Want that has been met */
+} Footer;
+
+/* Reads and validates a footer, which lives in `arena`. `choice.choose` may be NULL. */
+Footer *footer_read(Source *source, ColumnChoice choice, Arena *arena);
+
+/* Parses whatever `choice` wants beyond what is loaded. Loaded chunks keep their addresses. */
+void footer_load(Footer *footer, Source *source, ColumnChoice choice);
+
+/* Calls `visit` for each key and value. An absent value has no data pointer. False if no list. */
+typedef void KeyValueVisitor(void *context, Bytes key, Bytes value);
+bool footer_visit_key_values(const Footer *footer, Source *source, KeyValueVisitor *visit,
+                             void *context);
+
+static inline const ColumnChunk *footer_chunk(const Footer *footer, int group, int leaf) {
+    return &footer->chunks[leaf][group];
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* Bounds on what a file may claim, set well above what real files need. See docs/reference.md. */
+#ifndef PARQUET_LIMITS_H
+#define PARQUET_LIMITS_H
+
+#define MAX_FOOTER_BYTES (512 << 20)
+#define MAX_SCHEMA_ELEMENTS (1 << 20)
+#define MAX_SCHEMA_DEPTH 128 /* so that a level fits in a byte */
+#define MAX_THRIFT_DEPTH 32
+#define MAX_PAGE_HEADER_BYTES (256 << 20)
+#define MAX_PAGE_BYTES (1000 << 20) /* so that any value fits in a Datum */
+#define MAX_DICTIONARY_ENTRIES (1 << 26)
+#define MAX_PAGE_INDEX_BYTES (64 << 20)
+#define MAX_BATCH_VALUES (1 << 25) /* in one leaf of a nested column */
+#define MAX_DECIMAL_DIGITS 1000
+#define MAX_VARIANT_DEPTH 500
+
+#endif

@@ -1,0 +1,37 @@
+/* Fetches, checks and expands the pages of one column chunk. */
+#ifndef PARQUET_PAGE_READER_H
+#define PARQUET_PAGE_READER_H
+
+#include "parquet/codec.h"
+#include "parquet/page_header.h"
+#include "parquet/page_index.h"
+
+/* Shared by the readers of one scan. */
+typedef struct ReadContext {
+    Decompressor *decompressor;
+    ByteBuffer stored_page; /* one for all columns, so that it stays in the processor's cache */
+    bool verify_checksums;
+    bool use_page_index;
+} ReadContext;
+
+typedef struct PageReader {
+    ReadContext *context;
+    ChunkRef ref;
+    Place place;
+    int64_t start;
+    int64_t end;       /* no page starts at or after this */
+    ByteBuffer window; /* holds headers and small pages */
+    int64_t window_offset;
+    size_t read_ahead;
+} PageReader;
+
+/* `reader` must be zeroed but for its context and window, or have read another chunk. */
+void page_reader_open(PageReader *reader, ChunkRef ref, Place place);
+
+ParquetPageHeader page_reader_header(PageReader *reader, int64_t offset);
+
+/* The expanded page, levels included, followed by slack. It lies in `buffer` or in the source. */
+Bytes page_reader_body(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
+                       ByteBuffer *buffer);
+
+#endif

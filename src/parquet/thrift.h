@@ -1,0 +1,123 @@
+/*
+ * A reader for the Thrift compact protocol.
+ *
+ * Nothing here fails by itself. Bad input sets `failed` and empties the reader, after which reads
+ * give zeros and loops end; the caller checks once.
+ */
+#ifndef PARQUET_THRIFT_H
+#define PARQUET_THRIFT_H
+
+#include "base/bytes.h"
+
+typedef enum ThriftType {
+    THRIFT_STOP,
+    THRIFT_BOOL,
+    THRIFT_FALSE,
+    THRIFT_I8,
+    THRIFT_I16,
+    THRIFT_I32,
+    THRIFT_I64,
+    THRIFT_DOUBLE,
+    THRIFT_BINARY,
+    THRIFT_LIST,
+    THRIFT_SET,
+    THRIFT_MAP,
+    THRIFT_STRUCT,
+    THRIFT_UUID
+} ThriftType;
+
+typedef struct Thrift {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool failed;
+} Thrift;
+
+/* Start each struct with a zeroed field. */
+typedef struct ThriftField {
+    int id;
+    int type;
+    bool truth; /* the value of a THRIFT_BOOL */
+} ThriftField;
+
+/* Switching on id and type together makes a known id with an unexpected type an unknown field. */
+#define FIELD(id, type) ((id)*16 + THRIFT_##type)
+
+static inline int thrift_key(ThriftField field) {
+    return field.id * 16 + field.type;
+}
+
+static inline Thrift thrift_over(Bytes bytes) {
+    return (Thrift){bytes.data, bytes.data + bytes.size, false};
+}
+
+static inline void thrift_fail(Thrift *in) {
+    in->at = in->end;
+    in->failed = true;
+}
+
+ALWAYS_INLINE uint8_t thrift_byte(Thrift *in) {
+    if (RARELY(in->at == in->end)) {
+        thrift_fail(in);
+        return 0;
+    }
+    return *in->at++;
+}
+
+ALWAYS_INLINE uint64_t thrift_varint(Thrift *in) {
+    uint64_t value = 0;
+    if (RARELY(!read_varint(&in->at, in->end, &value)))
+        thrift_fail(in);
+    return value;
+}
+
+ALWAYS_INLINE int64_t thrift_i64(Thrift *in) {
+    return zigzag_decode(thrift_varint(in));
+}
+
+ALWAYS_INLINE int32_t thrift_i32(Thrift *in) {
+    int64_t value = thrift_i64(in);
+    if (RARELY(value != (int32_t)value))
+        thrift_fail(in);
+    return (int32_t)value;
+}
+
+/* A view into the input. */
+ALWAYS_INLINE Bytes thrift_binary(Thrift *in) {
+    uint64_t size = thrift_varint(in);
+    if (RARELY(size > (uint64_t)(in->end - in->at))) {
+        thrift_fail(in);
+        size = 0;
+    }
+    in->at += size;
+    return (Bytes){in->at - size, size};
+}
+
+/* False at the end of the struct. */
+ALWAYS_INLINE bool thrift_next_field(Thrift *in, ThriftField *field) {
+    uint8_t header = thrift_byte(in);
+    int type = header & 0x0f;
+    if (type == THRIFT_STOP)
+        return false;
+    field->id = (int16_t)(header >> 4 ? field->id + (header >> 4) : thrift_i64(in));
+    field->truth = type == THRIFT_BOOL;
+    field->type = type == THRIFT_FALSE ? THRIFT_BOOL : type;
+    return true;
+}
+
+/*
+ * Starts a list, and returns its length, which is at most the number of bytes left. A list of
+ * another type is skipped, and counts as empty.
+ */
+uint32_t thrift_list(Thrift *in, ThriftType element);
+
+static inline bool thrift_list_bool(Thrift *in) {
+    return thrift_byte(in) == THRIFT_BOOL;
+}
+
+/* Skips the value of a field. */
+void thrift_skip(Thrift *in, int type);
+
+/* Skips a union and returns the id of its member, or 0 when it has none. */
+int thrift_union_member(Thrift *in);
+
+#endif
