@@ -1,0 +1,49 @@
+/*
+ * Turns a leaf's stored values into the type that they naturally have in PostgreSQL. Rows,
+ * dictionaries and bounds all pass through here, and Bloom probes through the exact inverse.
+ */
+#ifndef ENGINE_CONVERSION_H
+#define ENGINE_CONVERSION_H
+
+#include "engine/type.h"
+#include "parquet/footer.h"
+
+typedef struct TextRules {
+    bool replace_invalid;
+    bool defer_non_ascii; /* the database is not in UTF-8, so the host must recode such text */
+} TextRules;
+
+typedef struct Conversion {
+    const SchemaNode *leaf;
+    ValueType type;
+    TextRules text;
+    unsigned quirks;
+    bool has_julian_dates;
+    bool
+        has_local_history; /* times before 1900 depend on the writer's time zone, and are refused */
+} Conversion;
+
+ValueType natural_type(const SchemaNode *leaf);
+
+/*
+ * `wanted` is the declared type. It decides where the stored values can be read in more than one
+ * way: binary as text, text as binary, and instants as UTC clock times.
+ */
+Conversion conversion_for(const Footer *footer, const SchemaNode *leaf, TypeId wanted,
+                          TextRules text);
+
+/* Converts a flat vector. A value that does not fit is deferred; text then keeps its bytes. */
+Vector conversion_apply(const Conversion *conversion, const Vector *stored, uint32_t count,
+                        Scratch *scratch);
+
+/* False when the bound says nothing about converted values. */
+bool conversion_of_bound(const Conversion *conversion, Bytes bound, Scalar *value,
+                         Scratch *scratch);
+
+/* The only PLAIN bytes that convert to `value`. False when there may be several, or none. */
+bool conversion_invert(const Conversion *conversion, Scalar value, Bytes *stored, Scratch *scratch);
+
+/* From a count of `unit`s since 1970. False when PostgreSQL has no such timestamp. */
+bool timestamp_from_unix(int64_t count, TimeUnit unit, int64_t *micros);
+
+#endif

@@ -1,0 +1,95 @@
+#include "engine/filter.h"
+
+#include "engine/evaluate.h"
+
+/* Filters past the 31st share a bit; settling one that was not in doubt does no harm. */
+static uint32_t doubt_bit(int filter) {
+    return (uint32_t)1 << LESSER(filter, 31);
+}
+
+FilterList filters_create(Filter *filters, int count, Scratch *memory) {
+    FilterList list = {filters, count, SCRATCH_ARRAY(memory, int, count)};
+    for (int i = 0; i < count; i++)
+        list.order[i] = i;
+    filters_reorder(&list);
+    return list;
+}
+
+static double cost_per_dropped_row(const Filter *filter) {
+    double cost = filter_qual(filter)->is_costly ? 3 : 1;
+    double passing = filter_qual(filter)->has_unknown && filter->rows_in == 0
+                         ? 1
+                         : (filter->rows_out + 1) / (filter->rows_in + 2);
+    return cost / (1.001 - passing);
+}
+
+void filters_reorder(FilterList *list) {
+    for (int i = 1; i < list->count; i++) {
+        int moved = list->order[i], at = i;
+        for (; at > 0 && cost_per_dropped_row(&list->filters[list->order[at - 1]]) >
+                             cost_per_dropped_row(&list->filters[moved]);
+             at--)
+            list->order[at] = list->order[at - 1];
+        list->order[at] = moved;
+    }
+}
+
+static void note_doubts(Batch *batch, const Vector *result, uint32_t bit) {
+    uint32_t count = batch->rows.count;
+    if (!result->flags)
+        return;
+    if (!result->codes || result->entries <= count) {
+        if (!(flags_summary(result->flags, result->codes ? result->entries : count) &
+              FLAG_DEFERRED))
+            return;
+    }
+    if (!batch->doubts)
+        batch->doubts = scratch_alloc_zeroed(&batch->scratch, count * sizeof *batch->doubts);
+    for (uint32_t row = 0; row < count; row++)
+        batch->doubts[row] |= result->flags[vector_position(result, row)] & FLAG_DEFERRED ? bit : 0;
+}
+
+void filters_apply(FilterList *list, Batch *batch) {
+    for (int i = 0; i < list->count && batch->rows.count > 0; i++) {
+        Filter *filter = &list->filters[list->order[i]];
+        if (filter->holds_for_file)
+            continue;
+        uint8_t mask[BATCH_ROWS];
+        Vector result = expr_evaluate(filter_qual(filter), batch);
+        logic_may_be_true(&result, batch->rows.count, mask);
+        note_doubts(batch, &result, doubt_bit(list->order[i]));
+        filter->rows_in += batch->rows.count;
+        batch_narrow(batch, mask);
+        filter->rows_out += batch->rows.count;
+    }
+}
+
+bool filters_settle_row(FilterList *list, Batch *batch, uint32_t row, uint32_t doubts) {
+    for (int i = 0; i < list->count && list->filters[i].may_settle; i++) {
+        if (!(doubts & doubt_bit(i)) || list->filters[i].holds_for_file)
+            continue;
+        Cell truth = expr_settle_row(list->filters[i].settled, batch, row);
+        if (truth.flag || !truth.value.integer)
+            return false;
+    }
+    return true;
+}
+
+void filters_settle(FilterList *list, Batch *batch) {
+    if (!batch->doubts || batch->rows.count == 0)
+        return;
+    uint8_t mask[BATCH_ROWS];
+    for (uint32_t row = 0; row < batch->rows.count; row++)
+        mask[row] = !batch->doubts[row] || filters_settle_row(list, batch, row, batch->doubts[row]);
+    batch->doubts = NULL;
+    batch_narrow(batch, mask);
+}
+
+uint32_t filters_worth_settling(const FilterList *list, const Batch *batch) {
+    uint32_t bits = 0;
+    for (int i = 0; i < list->count && list->filters[i].may_settle; i++)
+        if (!list->filters[i].holds_for_file &&
+            expr_remembers_entries(list->filters[i].settled, batch))
+            bits |= doubt_bit(i);
+    return bits;
+}

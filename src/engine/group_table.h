@@ -1,0 +1,74 @@
+/*
+ * A hash table of groups. Each group is one row of fixed size:
+ *
+ *     the keys' flags | keys that are numbers | keys that are strings | the accumulators' states
+ *
+ * Rows are probed in the same form, so spilled rows can be merged as they are.
+ */
+#ifndef ENGINE_GROUP_TABLE_H
+#define ENGINE_GROUP_TABLE_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+/* The flags take two bits for each key, in one word. */
+#define MOST_GROUP_KEYS 32
+
+typedef struct GroupLayout {
+    int key_count;
+    Storage key_storage[MOST_GROUP_KEYS];
+    size_t key_offset[MOST_GROUP_KEYS];
+    size_t numbers_end; /* where the string keys start */
+    size_t keys_end;
+    size_t row_size;
+    ByteBuffer string_offsets; /* of size_t: every Bytes field, in keys and states alike */
+} GroupLayout;
+
+/* States are then added by raising `row_size`, and listing their strings. */
+GroupLayout group_layout_of(const Storage *keys, int key_count, Arena *arena);
+
+/* Packs flat vectors into rows of `keys_end` bytes. Equal floats get equal bits. */
+uint8_t *group_keys_pack(const GroupLayout *layout, const Vector *keys, uint32_t count,
+                         Scratch *scratch);
+
+/* One key of consecutive rows of the table, as a flat vector. */
+Vector group_keys_unpack(const GroupLayout *layout, int key, const uint8_t *rows, uint32_t count,
+                         Scratch *scratch);
+
+void group_keys_hash(const GroupLayout *layout, const uint8_t *rows, size_t stride, uint32_t count,
+                     uint64_t *hashes);
+
+static inline uint8_t group_key_flag(const uint8_t *row, int key) {
+    return load_u64(row) >> (2 * key) & 3;
+}
+
+typedef struct GroupTable {
+    const GroupLayout *layout;
+    ByteBuffer rows;
+    uint32_t count;
+    uint64_t *slots; /* the low half of the hash, and 1 + the row's index; or 0 */
+    size_t slot_count;
+    Scratch strings;
+    uint64_t generation; /* changes when groups are removed */
+} GroupTable;
+
+GroupTable group_table_in(const GroupLayout *layout, Arena *arena);
+
+/* Finds or adds a group for each of up to BATCH_ROWS keys. New states are zero. Rows may move. */
+void group_table_find(GroupTable *table, const uint8_t *keys, size_t stride, uint32_t count,
+                      uint32_t *groups);
+
+static inline uint8_t *group_row(const GroupTable *table, uint32_t group) {
+    return table->rows.data + group * table->layout->row_size;
+}
+
+/* The most memory that the table may use while it takes one more batch. */
+size_t group_table_footprint(const GroupTable *table);
+
+/* Removes every group. With `shrinks`, also gives the memory back. */
+void group_table_clear(GroupTable *table, bool shrinks);
+
+/* Copies a string into a state, reusing the old one's room if it can. */
+void group_table_keep(GroupTable *table, Bytes *field, Bytes string);
+
+#endif

@@ -1,0 +1,26 @@
+/* LIKE on UTF-8 text, under a collation in which equal strings have equal bytes. */
+#ifndef ENGINE_LIKE_H
+#define ENGINE_LIKE_H
+
+#include "base/vector.h"
+
+/* The pattern cut at each %. In `wild`, a nonzero byte marks a _ at that place in the piece. */
+typedef struct LikePiece {
+    Bytes text;
+    const uint8_t *wild; /* NULL when the piece has no _ */
+} LikePiece;
+
+typedef struct LikePattern {
+    LikePiece *pieces;
+    int piece_count;
+    Bytes prefix; /* what every match starts with */
+    bool has_single_wildcards;
+} LikePattern;
+
+/* NULL when the pattern ends in an escape character, which is an error in PostgreSQL. */
+LikePattern *like_compile(Bytes pattern, Scratch *memory);
+
+Vector like_apply(const LikePattern *pattern, const Vector *input, uint32_t count,
+                  Scratch *scratch);
+
+#endif

@@ -1,0 +1,305 @@
+#include "engine/scan.h"
+
+#include "engine/evaluate.h"
+#include "engine/file_pieces.h"
+
+/* Batches of long values have fewer rows, so that they keep few pages and values in memory. */
+#define BATCH_BYTES (2 << 20)
+#define BATCH_NESTED_VALUES (32 << 10)
+
+BatchScan *scan_create(const ScanSetup *setup, Arena *parent) {
+    Arena *arena = arena_create(parent, "parquet scan");
+    BatchScan *scan = ARENA_NEW(arena, BatchScan, 1);
+    scan->setup = *setup;
+    scan->arena = arena;
+    scan->pieces = scan->ranges = buffer_in(arena);
+    scan->file = ABSENT;
+    batch_init(&scan->batch, setup->types, setup->column_count, setup->zone, arena);
+    scan->batch.read.verify_checksums = setup->verify_checksums;
+    return scan;
+}
+
+void scan_finish_piece(BatchScan *scan) {
+    bool was_read_to_end = scan->next_range == BUFFER_COUNT(&scan->ranges, RowRange);
+    if (scan->is_in_piece && !scan->spans)
+        scan->setup.counters[COUNT_PAGES_SKIPPED] +=
+            batch_take_skipped_pages(&scan->batch, scan->piece_is_whole_group && was_read_to_end);
+    scan->is_in_piece = false;
+    scan->ranges.size = scan->next_range = 0;
+}
+
+void scan_start(BatchScan *scan, const ScanQuery *query, WorkQueue *queue) {
+    scan_finish_piece(scan);
+    scan->query = *query;
+    scan->queue = queue;
+    scan->files_helped = 0;
+    scan->claimed_file = ABSENT;
+    scan->spans = scan->spans_end = NULL;
+    scan->batch.read.use_page_index = scan->setup.use_statistics && query->prunes;
+    pruner_release(&scan->pruner);
+    pruner_init(&scan->pruner, &scan->batch, &scan->query.filters, query->cutoffs,
+                query->cutoff_count, scan->setup.use_statistics);
+}
+
+void scan_visit(BatchScan *scan, const RowSpan *spans, size_t count) {
+    static const RowSpan none;
+    scan_finish_piece(scan);
+    scan->spans = count ? spans : &none;
+    scan->spans_end = scan->spans + count;
+}
+
+/* Constant columns can decide a filter for a whole file, and then it costs nothing per row. */
+static void note_filters_that_hold(BatchScan *scan) {
+    Batch *batch = &scan->batch;
+    batch_set_rows(batch, 0, (RowSet){.count = 1});
+    for (int i = 0; i < scan->query.filters.count; i++) {
+        Filter *filter = &scan->query.filters.filters[i];
+        bool *is_used = scratch_alloc_zeroed(&batch->scratch, (size_t)batch->column_count);
+        expr_mark_columns(filter->settled, is_used);
+        filter->holds_for_file = true;
+        for (int c = 0; c < batch->column_count; c++)
+            filter->holds_for_file &=
+                !is_used[c] || batch->columns[c].binding->kind == BOUND_TO_CONSTANT;
+        if (!filter->holds_for_file)
+            continue;
+        Vector truth = expr_evaluate(filter_qual(filter), batch);
+        filter->holds_for_file = !vector_flag(&truth, 0) && *(const int64_t *)truth.values;
+    }
+}
+
+void scan_open_file(BatchScan *scan, int file) {
+    if (scan->file != file) {
+        if (scan->file_arena)
+            arena_destroy(scan->file_arena);
+        scan->file = ABSENT;
+        scan->file_arena = arena_create(scan->arena, "parquet file");
+        OpenFile opened = scan->setup.open_file(scan->setup.host, file, scan->file_arena);
+        batch_set_file(&scan->batch, opened.source, opened.footer, opened.bindings);
+        scan->file = file;
+    }
+    work_queue_pin_version(scan->queue, file, scan->batch.source);
+    note_filters_that_hold(scan);
+}
+
+static bool claim_file(BatchScan *scan) {
+    int64_t *counters = scan->setup.counters;
+    bool is_first;
+    scan->claimed_file = work_queue_claim_file(scan->queue, &scan->files_helped, &is_first);
+    if (scan->claimed_file == ABSENT)
+        return false;
+
+    int groups = 0, pruned = 0;
+    bool may_match =
+        !scan->query.prunes || scan->setup.file_may_match(scan->setup.host, scan->claimed_file);
+    scan->pieces.size = 0;
+    if (may_match) {
+        scan_open_file(scan, scan->claimed_file);
+        groups = scan->batch.footer->group_count;
+        pruned = file_pieces_list(&scan->pruner, scan->query.prunes, scan->queue->is_shared,
+                                  &scan->pieces);
+    }
+    if (is_first) {
+        counters[COUNT_FILES]++;
+        counters[COUNT_FILES_PRUNED] += !may_match || (pruned > 0 && pruned == groups);
+        counters[COUNT_GROUPS] += groups;
+        counters[COUNT_GROUPS_PRUNED] += pruned;
+    }
+    return true;
+}
+
+static const Piece *claim_piece(BatchScan *scan) {
+    for (;;) {
+        host_poll();
+        int64_t index = scan->claimed_file == ABSENT
+                            ? -1
+                            : work_queue_claim_piece(scan->queue, scan->claimed_file,
+                                                     BUFFER_COUNT(&scan->pieces, Piece));
+        if (index < 0 && !claim_file(scan))
+            return NULL;
+        if (index >= 0 && !BUFFER_ITEMS(&scan->pieces, Piece)[index].is_pruned)
+            return &BUFFER_ITEMS(&scan->pieces, Piece)[index];
+    }
+}
+
+static uint32_t rows_per_batch(const Batch *batch) {
+    double rows = (double)batch->footer->groups[batch->group].row_count, most = BATCH_ROWS;
+    for (int i = 0; i < batch->column_count; i++) {
+        const SchemaNode *node = batch->columns[i].binding->node;
+        for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
+            const ColumnChunk *chunk =
+                footer_chunk(batch->footer, batch->group, node->first_leaf + leaf);
+            most = LESSER(most, rows * BATCH_BYTES / ((double)chunk->uncompressed_size + 1));
+            most = LESSER(most, rows * BATCH_NESTED_VALUES / ((double)chunk->value_count + 1));
+        }
+    }
+    return (uint32_t)GREATER(most, 1);
+}
+
+static void enter_group(BatchScan *scan, int group) {
+    Batch *batch = &scan->batch;
+    batch_set_rows(batch, group, (RowSet){0});
+    scan->batch_rows = rows_per_batch(batch);
+    filters_reorder(&scan->query.filters);
+}
+
+static void load_small_file(BatchScan *scan) {
+    Batch *batch = &scan->batch;
+    for (int i = 0; i < batch->column_count && batch->source->size <= scan->setup.whole_file_limit;
+         i++)
+        if (batch->columns[i].binding->node)
+            source_load(batch->source);
+}
+
+static int64_t rows_in_ranges(const BatchScan *scan) {
+    int64_t rows = 0;
+    for (size_t i = scan->next_range; i < BUFFER_COUNT(&scan->ranges, RowRange); i++)
+        rows += BUFFER_ITEMS(&scan->ranges, RowRange)[i].end -
+                BUFFER_ITEMS(&scan->ranges, RowRange)[i].first;
+    return rows;
+}
+
+/* Fills `ranges`. Returns what ruled out the whole piece, or SCAN_COUNTERS. Cheaper tests come
+ * first. */
+static ScanCounter prune_piece(BatchScan *scan, const Piece *piece) {
+    Pruner *pruner = &scan->pruner;
+    pruner_consider_group(pruner, piece->group);
+    if (!pruner_cutoffs_may_admit(pruner))
+        return COUNT_PRUNED_BY_CUTOFF;
+    load_small_file(scan);
+    if (!pruner_bloom_may_match(pruner))
+        return COUNT_PRUNED_BY_BLOOM;
+
+    pruner_select_pages(pruner, piece->rows, &scan->ranges);
+    int64_t rows = rows_in_ranges(scan);
+    if (rows == 0 && scan->piece_is_whole_group)
+        return COUNT_PRUNED_BY_PAGE_INDEX;
+    scan->setup.counters[COUNT_ROWS_SKIPPED_BY_INDEX] += piece->rows.end - piece->rows.first - rows;
+    return rows == 0 || pruner_dictionaries_may_match(pruner, rows) ? SCAN_COUNTERS
+                                                                    : COUNT_GROUPS_WITHOUT_ENTRY;
+}
+
+static bool start_claimed_piece(BatchScan *scan) {
+    const Piece *piece = claim_piece(scan);
+    if (!piece)
+        return false;
+    enter_group(scan, piece->group);
+    scan->is_in_piece = true;
+    scan->piece_is_whole_group =
+        piece->rows.end - piece->rows.first == scan->batch.footer->groups[piece->group].row_count;
+    if (!scan->query.prunes || scan->pruner.column_count == 0) {
+        load_small_file(scan);
+        *BUFFER_PUSH(&scan->ranges, RowRange) = piece->rows;
+        return true;
+    }
+
+    ScanCounter cause = prune_piece(scan, piece);
+    if (cause == SCAN_COUNTERS)
+        return true;
+    scan->ranges.size = 0;
+    scan->is_in_piece = cause == COUNT_GROUPS_WITHOUT_ENTRY;
+    if (piece->rows.first == 0) {
+        scan->setup.counters[cause]++;
+        scan->setup.counters[COUNT_GROUPS_PRUNED] += !scan->is_in_piece;
+    }
+    return true;
+}
+
+static bool start_listed_piece(BatchScan *scan) {
+    const RowSpan *first = scan->spans;
+    if (first == scan->spans_end)
+        return false;
+    scan_open_file(scan, first->file);
+    enter_group(scan, first->group);
+    load_small_file(scan);
+    for (; scan->spans < scan->spans_end && scan->spans->file == first->file &&
+           scan->spans->group == first->group;
+         scan->spans++)
+        if (scan->spans->rows.end > scan->spans->rows.first)
+            *BUFFER_PUSH(&scan->ranges, RowRange) = scan->spans->rows;
+    return true;
+}
+
+static bool find_rows(BatchScan *scan) {
+    while (scan->next_range == BUFFER_COUNT(&scan->ranges, RowRange)) {
+        scan_finish_piece(scan);
+        if (!(scan->spans ? start_listed_piece(scan) : start_claimed_piece(scan)))
+            return false;
+    }
+    return true;
+}
+
+/* Consumes the ranges' rows that lie within one batch of the first of them. */
+static RowSet take_rows(BatchScan *scan) {
+    RowRange *ranges = BUFFER_ITEMS(&scan->ranges, RowRange);
+    size_t range_count = BUFFER_COUNT(&scan->ranges, RowRange);
+    RowSet rows = {ranges[scan->next_range].first};
+    int64_t end = rows.first + LESSER(scan->batch_rows, ranges[range_count - 1].end - rows.first);
+    if (scan->next_range + 1 < range_count && ranges[scan->next_range + 1].first < end)
+        rows.offsets = scan->offsets;
+
+    while (scan->next_range < range_count && ranges[scan->next_range].first < end) {
+        RowRange *range = &ranges[scan->next_range];
+        uint32_t count = (uint32_t)(LESSER(range->end, end) - range->first);
+        for (uint32_t i = 0; rows.offsets && i < count; i++)
+            scan->offsets[rows.count + i] = (uint16_t)(range->first - rows.first + i);
+        rows.count += count;
+        range->first += count;
+        scan->next_range += range->first == range->end;
+    }
+    return rows;
+}
+
+static void cut_off(BatchScan *scan, bool offers) {
+    if (scan->query.cutoff_count == 0)
+        return;
+    uint32_t before = scan->batch.rows.count;
+    cutoffs_narrow(scan->query.cutoffs, scan->query.cutoff_count, &scan->batch, offers);
+    scan->setup.counters[COUNT_ROWS_CUT_OFF] += before - scan->batch.rows.count;
+}
+
+static void read_batch(BatchScan *scan) {
+    Batch *batch = &scan->batch;
+    host_poll();
+    batch_set_rows(batch, batch->group, take_rows(scan));
+
+    /* The bound is usually the most selective test; but only rows that pass may tighten it. */
+    if (scan->query.filters.count > 0 || scan->spans)
+        cut_off(scan, false);
+    uint32_t before = batch->rows.count;
+    if (scan->query.applies_filters)
+        filters_apply(&scan->query.filters, batch);
+    if (scan->query.settles_filters)
+        filters_settle(&scan->query.filters, batch);
+    scan->setup.counters[COUNT_ROWS_FILTERED] += before - batch->rows.count;
+    if (!scan->spans)
+        cut_off(scan, true);
+}
+
+bool scan_next(BatchScan *scan) {
+    do {
+        if (!find_rows(scan))
+            return false;
+        read_batch(scan);
+    } while (scan->batch.rows.count == 0);
+    return true;
+}
+
+int64_t scan_count_rows(BatchScan *scan) {
+    uint64_t total = 0;
+    while (find_rows(scan)) {
+        bool all_rows_pass = true;
+        for (int i = 0; i < scan->query.filters.count; i++)
+            all_rows_pass &= scan->query.filters.filters[i].holds_for_file;
+        if (all_rows_pass) {
+            total += (uint64_t)rows_in_ranges(scan);
+            scan->next_range = BUFFER_COUNT(&scan->ranges, RowRange);
+        } else {
+            read_batch(scan);
+            total += scan->batch.rows.count;
+        }
+        if (total > INT64_MAX)
+            host_fail(FAIL_LIMIT, place_of_file(scan->batch.source->name),
+                      "too many rows to count");
+    }
+    return (int64_t)total;
+}

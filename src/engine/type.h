@@ -1,0 +1,104 @@
+/* The types that kernels compute with. Each holds the values of a PostgreSQL type. */
+#ifndef ENGINE_TYPE_H
+#define ENGINE_TYPE_H
+
+#include "base/decimal.h"
+#include "base/vector.h"
+
+typedef enum TypeId {
+    TYPE_OPAQUE, /* any other type; its bytes mean something only to the host */
+    TYPE_BOOL,
+    TYPE_INT2,
+    TYPE_INT4,
+    TYPE_INT8,
+    TYPE_FLOAT4,
+    TYPE_FLOAT8,
+    TYPE_DECIMAL,
+    TYPE_DATE,
+    TYPE_TIME,
+    TYPE_TIMESTAMP,
+    TYPE_TIMESTAMPTZ,
+    TYPE_TEXT,
+    TYPE_BYTEA,
+    TYPE_UUID,
+    /* These stay as the file stores them, and only the host converts them. */
+    TYPE_JSON,
+    TYPE_INTERVAL,
+    TYPE_LONG_DECIMAL
+} TypeId;
+
+typedef struct ValueType {
+    TypeId id;
+    int precision; /* decimals: every magnitude is below 10 to this power */
+    int scale;
+    /* Decimals: a value may show fewer digits than `scale`, as the vector's `scales` say. */
+    bool is_loose;
+    /* Text: the most characters. Timestamps: microseconds are rounded to this. 0 for no limit. */
+    int limit;
+} ValueType;
+
+static inline ValueType type_of(TypeId id) {
+    return (ValueType){.id = id};
+}
+
+static inline ValueType decimal_type(int precision, int scale, bool is_loose) {
+    return (ValueType){TYPE_DECIMAL, LESSER(precision, WIDE_DIGITS), scale, is_loose};
+}
+
+static inline bool type_is_integer(ValueType type) {
+    return type.id >= TYPE_INT2 && type.id <= TYPE_INT8;
+}
+static inline bool type_is_exact(ValueType type) {
+    return type_is_integer(type) || type.id == TYPE_DECIMAL;
+}
+static inline bool type_is_float(ValueType type) {
+    return type.id == TYPE_FLOAT4 || type.id == TYPE_FLOAT8;
+}
+static inline bool type_is_timestamp(ValueType type) {
+    return type.id == TYPE_TIMESTAMP || type.id == TYPE_TIMESTAMPTZ;
+}
+
+static inline Storage type_storage(ValueType type) {
+    if (type.id == TYPE_DECIMAL)
+        return type.precision <= NARROW_DIGITS ? STORE_INT : STORE_WIDE;
+    if (type_is_float(type))
+        return STORE_FLOAT;
+    return type.id == TYPE_OPAQUE || type.id >= TYPE_TEXT ? STORE_BYTES : STORE_INT;
+}
+
+/* The greatest value of an integer type, or magnitude of a decimal type. */
+static inline Int128 type_highest(ValueType type) {
+    if (type.id == TYPE_DECIMAL)
+        return decimal_power(type.precision) - 1;
+    return type.id == TYPE_INT2 ? INT16_MAX : type.id == TYPE_INT4 ? INT32_MAX : INT64_MAX;
+}
+
+static inline Int128 type_lowest(ValueType type) {
+    return -type_highest(type) - type_is_integer(type);
+}
+
+/* An integer type as the decimal type that holds it; a decimal type as it is. */
+static inline ValueType type_as_decimal(ValueType type) {
+    if (type.id == TYPE_DECIMAL)
+        return type;
+    return decimal_type(type.id == TYPE_INT2 ? 5 : type.id == TYPE_INT4 ? 10 : 19, 0, false);
+}
+
+/* For integers and decimals of either width. */
+static inline Int128 exact_at(const void *values, Storage storage, size_t position) {
+    return storage == STORE_WIDE ? ((const Int128 *)values)[position]
+                                 : ((const int64_t *)values)[position];
+}
+
+static inline void set_exact(void *values, Storage storage, size_t position, Int128 value) {
+    if (storage == STORE_WIDE)
+        ((Int128 *)values)[position] = value;
+    else
+        ((int64_t *)values)[position] = (int64_t)value;
+}
+
+static inline int shown_scale(ValueType type, const Vector *vector, uint32_t position) {
+    return vector->scales ? vector->scales[position] : type.scale;
+}
+
+#endif

@@ -1,0 +1,101 @@
+#include "storage/path_values.h"
+
+#include "base/letter_case.h"
+
+static Bytes span_of(const char *from, const char *to) {
+    return (Bytes){(const uint8_t *)from, (size_t)(to - from)};
+}
+
+static int hex_digit(uint8_t c) {
+    if (c >= '0' && c <= '9')
+        return c - '0';
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}
+
+/* A plus sign stays as it is: some writers do not escape it. */
+static Bytes percent_decoded(Bytes text, Scratch *memory) {
+    uint8_t *out = scratch_alloc(memory, text.size + 1);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        bool is_escape = text.data[i] == '%' && i + 2 < text.size &&
+                         hex_digit(text.data[i + 1]) >= 0 && hex_digit(text.data[i + 2]) >= 0;
+        out[size++] =
+            is_escape ? (uint8_t)(hex_digit(text.data[i + 1]) * 16 + hex_digit(text.data[i + 2]))
+                      : text.data[i];
+        i += is_escape ? 2 : 0;
+    }
+    out[size] = 0;
+    return (Bytes){out, size};
+}
+
+static void add_value(PathValues *values, Bytes name, Bytes text) {
+    bool is_null = bytes_equal(text, bytes_of_string("__HIVE_DEFAULT_PARTITION__"));
+    values->values[values->count++] = (PathValue){name, is_null ? (Bytes){0} : text};
+}
+
+static void add_hive_values(PathValues *values, const char *path, Scratch *memory) {
+    for (const char *end; (end = strchr(path, '/')); path = end + 1) {
+        const char *equals = memchr(path, '=', (size_t)(end - path));
+        if (equals && equals > path)
+            add_value(values, percent_decoded(span_of(path, equals), memory),
+                      percent_decoded(span_of(equals + 1, end), memory));
+    }
+}
+
+/* A name takes everything up to the next character of the pattern, or the end of the segment. */
+static bool add_pattern_values(PathValues *values, const char *path, const char *pattern,
+                               Scratch *memory) {
+    while (*pattern && *path) {
+        if (*pattern != '{' && *pattern != '*') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        const char *close = *pattern == '*' ? pattern : strchr(pattern, '}');
+        const char stops[] = {'/', close[1], '\0'}, *end = path + strcspn(path, stops);
+        if (*pattern == '{')
+            add_value(values, scratch_copy(memory, span_of(pattern + 1, close)),
+                      scratch_copy(memory, span_of(path, end)));
+        pattern = close + 1;
+        path = end;
+    }
+    return !*pattern;
+}
+
+PathValues path_values_of(const ListedPath *listed, bool is_hive, const char *pattern,
+                          Scratch *memory) {
+    size_t most = pattern ? strlen(pattern) / 3 : 0;
+    for (const char *at = listed->path + listed->below_table; (at = strchr(at, '=')); at++)
+        most++;
+
+    PathValues values = {SCRATCH_ARRAY(memory, PathValue, most), 0, true};
+    if (pattern)
+        values.fits_pattern =
+            add_pattern_values(&values, listed->path + listed->below_root, pattern, memory);
+    if (is_hive)
+        add_hive_values(&values, listed->path + listed->below_table, memory);
+    return values;
+}
+
+const PathValue *path_values_find(const PathValues *values, Bytes name) {
+    const PathValue *found = NULL;
+    for (const PathValue *value = values->values; value < values->values + values->count; value++) {
+        if (bytes_equal(value->name, name))
+            return value;
+        if (!found && caseless_equal(value->name, name))
+            found = value;
+    }
+    return found;
+}
+
+bool path_pattern_is_valid(const char *pattern) {
+    bool has_name = false;
+    for (const char *at = pattern; (at = strpbrk(at, "{}")); at++) {
+        size_t size = strcspn(at + 1, "{}/");
+        if (*at == '}' || size == 0 || at[size + 1] != '}' || at[size + 2] == '{')
+            return false;
+        at += size + 1;
+        has_name = true;
+    }
+    return has_name && pattern[0] != '/';
+}
