@@ -1,0 +1,46 @@
+EXTENSION = parquet_fdw
+MODULE_big = parquet_fdw
+DATA = $(wildcard sql/parquet_fdw--*.sql)
+OBJS = $(patsubst %.c,%.o,$(wildcard src/*/*.c))
+REGRESS = setup scan types pruning errors functions aggregates many_files privileges teardown
+REGRESS_OPTS = --encoding=UTF8 --no-locale
+EXTRA_CLEAN = $(OBJS:.o=.d) build
+
+# Each library as header:linker name:Debian package. xxHash is used through its header alone.
+LIBRARIES = zlib.h:z:zlib1g-dev zstd.h:zstd:libzstd-dev snappy-c.h:snappy:libsnappy-dev \
+	lz4frame.h:lz4:liblz4-dev brotli/decode.h:brotlidec:libbrotli-dev xxhash.h::libxxhash-dev
+CODEC_LIBS = $(addprefix -l,$(shell printf '%s\n' $(LIBRARIES) | cut -d: -f2))
+
+WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Wno-declaration-after-statement -Wno-sign-compare $(if $(WERROR),-Werror)
+PG_CPPFLAGS = -iquote $(srcdir)/src -D_GNU_SOURCE -MMD -MP
+SHLIB_LINK = $(CODEC_LIBS) -lm
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs 2>/dev/null)
+ifeq ($(wildcard $(PGXS)),)
+$(error PostgreSQL's development files are missing: install postgresql-server-dev-all, or set PG_CONFIG)
+endif
+
+# The JIT compiler has nothing to inline from a foreign data wrapper.
+override with_llvm = no
+include $(PGXS)
+
+# Contraction would change how floating-point sums round.
+override CFLAGS += -std=gnu11 -O3 -ffp-contract=off -fvisibility=hidden $(WARNINGS)
+ifeq ($(filter 14 15,$(MAJORVERSION)),$(MAJORVERSION))
+override CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
+endif
+override CPPFLAGS := $(subst -I$(includedir_server),-isystem $(includedir_server),$(CPPFLAGS))
+
+$(OBJS): | check-libraries
+
+.PHONY: check-libraries
+check-libraries:
+	@for library in postgres.h::postgresql-server-dev-$(MAJORVERSION) $(LIBRARIES); do \
+	    echo "#include <$${library%%:*}>" | $(CC) $(filter-out -MMD -MP,$(CPPFLAGS)) -E - >/dev/null 2>&1 || { \
+	        echo "error: $${library%%:*} is missing: install the package $${library##*:}" >&2; exit 1; }; \
+	done
+
+-include $(OBJS:.o=.d)
+include test/unit/unit.mk

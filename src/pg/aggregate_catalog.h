@@ -1,0 +1,33 @@
+/* Which aggregates and group keys can be computed on columns, with PostgreSQL's own results. */
+#ifndef FDW_AGGREGATE_CATALOG_H
+#define FDW_AGGREGATE_CATALOG_H
+
+#include "pg/compat.h"
+
+#include "nodes/parsenodes.h"
+
+typedef enum AggregateKind {
+    AGGREGATE_UNSUPPORTED,
+    AGGREGATE_COUNT,
+    AGGREGATE_SUM,
+    AGGREGATE_AVERAGE,
+    AGGREGATE_SPREAD,
+    AGGREGATE_MIN,
+    AGGREGATE_MAX
+} AggregateKind;
+
+AggregateKind aggregate_kind_of(const Aggref *call);
+
+/* NULL for count(*). */
+Expr *aggregate_argument(const Aggref *call);
+
+/* Whether DISTINCT makes a difference. */
+bool aggregate_is_distinct(const Aggref *call);
+
+/* Whether values can be told equal by their bytes, once they are put in one form. */
+bool can_group_by(Expr *key, Oid equality);
+
+/* The operator that puts the result of min or max first; invalid for any other aggregate. */
+Oid aggregate_sort_operator(const Aggref *call);
+
+#endif

@@ -1,0 +1,119 @@
+/*
+ * ANALYZE counts every row from the footers, and samples evenly over all files. Rows drawn from
+ * everywhere would touch every page, so in a large table they come from evenly spaced windows.
+ */
+#include "pg/analyze.h"
+
+#include <sys/stat.h>
+
+#include "foreign/foreign.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "base/hash.h"
+#include "pg/host.h"
+#include "pg/row_output.h"
+
+#define FEWEST_WINDOWS 100
+#define MOST_WINDOWS 1000
+#define WINDOW_ROWS 4096
+
+/* Every row group that has rows, with the number of rows before it in the table. */
+typedef struct PlacedGroup {
+    int file, group;
+    double first_row;
+    int64 row_count;
+} PlacedGroup;
+
+static double place_groups(BatchScan *scan, int file_count, ByteBuffer *groups) {
+    double rows = 0;
+    for (int file = 0; file < file_count; file++) {
+        CHECK_FOR_INTERRUPTS();
+        scan_open_file(scan, file);
+        for (int group = 0; group < scan->batch.footer->group_count; group++) {
+            int64 count = scan->batch.footer->groups[group].row_count;
+            if (count > 0)
+                *BUFFER_PUSH(groups, PlacedGroup) = (PlacedGroup){file, group, rows, count};
+            rows += (double)count;
+        }
+    }
+    return rows;
+}
+
+/* Not random, so that ANALYZE repeats itself; but scattered, so that periodic data cannot fool it.
+ */
+static double scattered_fraction(int index, int purpose) {
+    return (double)(hash_word(hash_word(0, purpose), index) >> 11) * 0x1p-53;
+}
+
+/* The position of the i-th of `count` rows. It rises with i. */
+static double sample_position(int i, int count, double total_rows, int windows) {
+    double place = (i + scattered_fraction(i, 0)) / count * windows, stride = total_rows / windows;
+    int window = (int)place;
+    double width = Min(stride, Max(WINDOW_ROWS, 4.0 * count / windows));
+    return window * stride + scattered_fraction(window, 1) * (stride - width) +
+           (place - window) * width;
+}
+
+static size_t choose_rows(const PlacedGroup *groups, size_t group_count, double total_rows,
+                          int count, RowSpan *spans) {
+    int windows = (int)Min(Max(group_count, FEWEST_WINDOWS), MOST_WINDOWS);
+    size_t at = 0, chosen = 0;
+    for (int i = 0; i < count; i++) {
+        double position = count >= total_rows ? i : sample_position(i, count, total_rows, windows);
+        while (at + 1 < group_count && position >= groups[at + 1].first_row)
+            at++;
+        int64 row = (int64)Min(position - groups[at].first_row, 0x1p62);
+        row = Min(row, groups[at].row_count - 1);
+        const RowSpan *last = chosen ? &spans[chosen - 1] : NULL;
+        if (!last || last->file != groups[at].file || last->group != groups[at].group ||
+            row >= last->rows.end)
+            spans[chosen++] = (RowSpan){groups[at].file, groups[at].group, {row, row + 1}};
+    }
+    return chosen;
+}
+
+static int acquire_sample(Relation relation, int level, HeapTuple *sample, int wanted,
+                          double *total_rows, double *dead_rows) {
+    Table *table = table_of_relation(RelationGetRelid(relation),
+                                     live_attributes(RelationGetDescr(relation)), NULL);
+    TableReader *reader = reader_create(table, palloc0(SCAN_COUNTERS * sizeof(int64_t)));
+    FileList files = file_list_of_table(table->relation, &table->options);
+    ByteBuffer groups = buffer_in(arena_of(reader->context));
+    reader_set_quals(reader, NIL, NIL, NO_PARAMETERS);
+    BatchScan *scan = reader_start(reader, files, NULL);
+    *total_rows = place_groups(scan, files.count, &groups);
+    *dead_rows = 0;
+
+    int count = (int)Min(wanted, *total_rows);
+    RowSpan *spans = ARENA_NEW(groups.arena, RowSpan, count);
+    scan_visit(scan, spans,
+               choose_rows(BUFFER_ITEMS(&groups, PlacedGroup), BUFFER_COUNT(&groups, PlacedGroup),
+                           *total_rows, count, spans));
+
+    RowOutput *output = row_output_create(reader);
+    count = 0;
+    for (TupleTableSlot *row; (row = row_output_next(output));)
+        sample[count++] = ExecCopySlotHeapTuple(row);
+    MemoryContextDelete(reader->context);
+    ereport(level, errmsg("\"%s\": %d files hold %.0f rows; %d rows in sample",
+                          RelationGetRelationName(relation), files.count, *total_rows, count));
+    return count;
+}
+
+bool analyze_table(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages) {
+    TableOptions options = table_options_from(GetForeignTable(RelationGetRelid(relation))->options);
+    FileList files = file_list_of_table(RelationGetRelid(relation), &options);
+    double bytes = 0;
+    for (int i = 0; i < files.count; i++) {
+        struct stat status;
+        CHECK_FOR_INTERRUPTS();
+        if (stat(files.files[i].path, &status) == 0)
+            bytes += (double)status.st_size;
+    }
+    /* A partitioned parent shares out its sample by these. */
+    *pages = (BlockNumber)Min(bytes / BLCKSZ + 1, PG_INT32_MAX);
+    *acquire = acquire_sample;
+    return true;
+}

@@ -1,0 +1,28 @@
+/* Opens one file of a table, and decides where each column comes from in it. */
+#ifndef FDW_FILE_BINDING_H
+#define FDW_FILE_BINDING_H
+
+#include "engine/scan.h"
+#include "pg/nested_maker.h"
+#include "pg/table.h"
+#include "storage/listing.h"
+
+/* How a column's Datums are made. Which member applies follows from its ColumnBinding. */
+typedef struct ColumnMaker {
+    LeafMaker leaf; /* also for row numbers */
+    NestedMaker *nested;
+    NullableDatum constant;
+} ColumnMaker;
+
+typedef struct FileBinding {
+    OpenFile opened;
+    ColumnMaker *makers;
+} FileBinding;
+
+/* Everything lives in `arena`. `bytes_read` may be NULL. */
+FileBinding file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena);
+
+/* Warns of each column that no file had, if the table asks for that. */
+void warn_of_missing_columns(Table *table, const ListedPath *some_file);
+
+#endif

@@ -1,0 +1,119 @@
+#include "pg/file_list.h"
+
+#include "access/htup_details.h"
+#include "catalog/pg_authid.h"
+#include "catalog/pg_class.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "parser/parse_func.h"
+#include "utils/acl.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/regproc.h"
+#include "utils/syscache.h"
+
+#include "pg/host.h"
+
+static Oid owner_of(int cache, Oid object, AttrNumber owner_column) {
+    return GetSysCacheOid1(cache, owner_column, ObjectIdGetDatum(object));
+}
+
+PathList call_path_function(Oid function, NullableDatum argument) {
+    Oid *argument_types;
+    int argument_count;
+    if (get_func_signature(function, &argument_types, &argument_count) != TEXTARRAYOID ||
+        argument_count != 1 || argument_types[0] != JSONBOID || get_func_retset(function) ||
+        get_func_prokind(function) != PROKIND_FUNCTION)
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_FUNCTION_DEFINITION),
+            errmsg("function %s must take jsonb and return text[]", format_procedure(function)));
+    if (!may_execute(function, GetUserId()))
+        aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, get_func_name(function));
+
+    FmgrInfo info;
+    LOCAL_FCINFO(call, 1);
+    fmgr_info(function, &info);
+    InitFunctionCallInfoData(*call, &info, 1, InvalidOid, NULL, NULL);
+    call->args[0] = argument;
+    call->isnull = info.fn_strict && argument.isnull;
+    Datum result = call->isnull ? 0 : FunctionCallInvoke(call);
+
+    PathList paths = {0};
+    Datum *elements = NULL;
+    if (call->isnull || array_contains_nulls(DatumGetArrayTypeP(result)))
+        ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+                errmsg("function %s returned NULL in place of a path", format_procedure(function)),
+                errhint("Return an empty array when there are no files."));
+    deconstruct_array(DatumGetArrayTypeP(result), TEXTOID, -1, false, TYPALIGN_INT, &elements, NULL,
+                      &paths.count);
+    paths.paths = palloc(paths.count * sizeof *paths.paths);
+    for (int i = 0; i < paths.count; i++)
+        paths.paths[i] = TextDatumGetCString(elements[i]);
+    return paths;
+}
+
+static const char *schema_identifier(Oid schema) {
+    return quote_identifier(get_namespace_name(schema));
+}
+
+/* An unqualified name is sought beside the table first, so that it means the same to every reader.
+ */
+static Oid find_files_func(Oid relation, const char *name) {
+    List *names = parse_qualified_name(name);
+    Oid argument = JSONBOID, function = InvalidOid;
+    if (list_length(names) == 1)
+        function = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid,
+                                   CStringGetDatum(strVal(linitial(names))),
+                                   PointerGetDatum(buildoidvector(&argument, 1)),
+                                   ObjectIdGetDatum(get_rel_namespace(relation)));
+    return OidIsValid(function) ? function : LookupFuncName(names, 1, &argument, false);
+}
+
+PathList call_files_func(Oid relation, const TableOptions *options) {
+    Oid table_owner = owner_of(RELOID, relation, Anum_pg_class_relowner),
+        function = find_files_func(relation, options->files_func);
+    require_file_privilege(
+        table_owner,
+        psprintf("read the files that \"%s\" lists for its table's owner", options->files_func));
+    /* Otherwise a reader could put a function of their own on the search path, and name any file.
+     */
+    require_file_privilege(
+        owner_of(PROCOID, function, Anum_pg_proc_proowner),
+        psprintf("read the files that \"%s\" lists for its own owner", options->files_func));
+
+    int level = NewGUCNestLevel();
+    if (!has_privs_of_role(GetUserId(), ROLE_PG_READ_SERVER_FILES)) {
+        const char *path =
+            psprintf("%s, %s, pg_temp", schema_identifier(get_func_namespace(function)),
+                     schema_identifier(get_rel_namespace(relation)));
+        set_config_option("search_path", path, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+                          false);
+    }
+    NullableDatum argument = {.isnull = !options->files_func_arg};
+    if (!argument.isnull)
+        argument.value = DirectFunctionCall1(jsonb_in, CStringGetDatum(options->files_func_arg));
+    PathList paths = call_path_function(function, argument);
+    AtEOXact_GUC(true, level);
+    return paths;
+}
+
+FileList file_list_from(Listing *listing, const TableOptions *options,
+                        const PathList *literal_paths) {
+    if (literal_paths)
+        listing_add_literals(listing, *literal_paths);
+    else
+        listing_add_option(listing, options->filename ? options->filename : "");
+    return (FileList){BUFFER_ITEMS(&listing->files, ListedPath),
+                      (int)BUFFER_COUNT(&listing->files, ListedPath), NULL,
+                      listing->directories_pruned, listing->unread_share};
+}
+
+FileList file_list_of_table(Oid relation, const TableOptions *options) {
+    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
+    Listing listing = listing_in(&memory);
+    PathList paths = options->files_func ? call_files_func(relation, options) : (PathList){0};
+    return file_list_from(&listing, options, options->files_func ? &paths : NULL);
+}

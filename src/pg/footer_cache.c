@@ -1,0 +1,120 @@
+#include "pg/footer_cache.h"
+
+#include "lib/ilist.h"
+#include "utils/hsearch.h"
+#include "utils/memutils.h"
+
+#include "base/hash.h"
+#include "pg/host.h"
+#include "pg/settings.h"
+
+typedef struct CachedFooter {
+    uint64 path_hash;
+    uint64 version;
+    int64 change_stamp;
+    Footer *footer;
+    MemoryContext context; /* holds this struct too */
+    Size bytes;
+    int users;
+    bool is_listed;
+    bool is_loading; /* still set after an error, which may have left garbage behind */
+    dlist_node recency;
+} CachedFooter;
+
+typedef struct CacheSlot {
+    uint64 path_hash;
+    CachedFooter *cached;
+} CacheSlot;
+
+static MemoryContext cache_context;
+static HTAB *slots;
+static dlist_head by_recency = DLIST_STATIC_INIT(by_recency);
+static Size cached_bytes;
+
+static void create_cache(void) {
+    if (!cache_context)
+        cache_context = AllocSetContextCreate(TopMemoryContext, "parquet_fdw footer cache",
+                                              ALLOCSET_SMALL_SIZES);
+    HASHCTL control = {
+        .keysize = sizeof(uint64), .entrysize = sizeof(CacheSlot), .hcxt = cache_context};
+    slots = hash_create("parquet_fdw footers by path", 64, &control,
+                        HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+}
+
+/* A footer that is still in use lives on until its last user lets go. */
+static void evict(CachedFooter *cached) {
+    if (cached->is_listed) {
+        hash_search(slots, &cached->path_hash, HASH_REMOVE, NULL);
+        dlist_delete(&cached->recency);
+        cached_bytes -= cached->bytes;
+        cached->is_listed = false;
+    }
+    if (cached->users == 0)
+        MemoryContextDelete(cached->context);
+}
+
+static void shrink_to_limit(void) {
+    while (cached_bytes > (Size)settings.footer_cache_kb * 1024)
+        evict(dlist_tail_element(CachedFooter, recency, &by_recency));
+}
+
+static void let_go(void *argument) {
+    CachedFooter *cached = argument;
+    cached->users--;
+    if (!cached->is_listed || cached->is_loading)
+        evict(cached);
+}
+
+static void use_for(CachedFooter *cached, Source *source) {
+    cached->users++;
+    arena_on_release(source->arena, let_go, cached);
+}
+
+/* Made under the source, so that an error frees it, and moved into the cache once it is whole. */
+static CachedFooter *parse_and_list(Source *source, ColumnChoice choice, uint64 path_hash) {
+    MemoryContext context = AllocSetContextCreate(context_of(source->arena), "parquet_fdw footer",
+                                                  ALLOCSET_SMALL_SIZES);
+    CachedFooter *cached = MemoryContextAlloc(context, sizeof *cached);
+    *cached = (CachedFooter){path_hash, source->version, source->change_stamp,
+                             footer_read(source, choice, arena_of(context)), context};
+
+    ((CacheSlot *)hash_search(slots, &path_hash, HASH_ENTER, NULL))->cached = cached;
+    MemoryContextSetParent(context, cache_context);
+    dlist_push_head(&by_recency, &cached->recency);
+    cached->is_listed = true;
+    return cached;
+}
+
+Footer *footer_cache_get(Source *source, ColumnChoice choice) {
+    if (!slots)
+        create_cache();
+    shrink_to_limit();
+    if (settings.footer_cache_kb == 0 || source->is_fresh)
+        return footer_read(source, choice, source->arena);
+
+    uint64 path_hash = hash_of_bytes(bytes_of_string(source->name));
+    CacheSlot *slot = hash_search(slots, &path_hash, HASH_FIND, NULL);
+    CachedFooter *cached = slot ? slot->cached : NULL;
+    if (cached && (cached->version != source->version ||
+                   cached->change_stamp != source->change_stamp || cached->is_loading)) {
+        evict(cached);
+        cached = NULL;
+    }
+
+    if (cached) {
+        use_for(cached, source);
+        dlist_move_head(&by_recency, &cached->recency);
+        cached->is_loading = true;
+        footer_load(cached->footer, source, choice);
+        cached->is_loading = false;
+    } else {
+        cached = parse_and_list(source, choice, path_hash);
+        use_for(cached, source);
+    }
+
+    Size bytes = MemoryContextMemAllocated(cached->context, false);
+    cached_bytes += bytes - cached->bytes;
+    cached->bytes = bytes;
+    shrink_to_limit();
+    return cached->footer;
+}

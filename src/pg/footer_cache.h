@@ -1,0 +1,13 @@
+/* Each backend's parsed footers, found by path and checked against the file on each use. */
+#ifndef FDW_FOOTER_CACHE_H
+#define FDW_FOOTER_CACHE_H
+
+#include "pg/compat.h"
+
+#include "parquet/footer.h"
+
+/* The footer of this version of the file, with what `choice` wants. It lasts as long as the source.
+ */
+Footer *footer_cache_get(Source *source, ColumnChoice choice);
+
+#endif

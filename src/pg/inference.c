@@ -1,0 +1,179 @@
+#include "pg/inference.h"
+
+#include "access/htup_details.h"
+#include "catalog/heap.h"
+#include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/hsearch.h"
+
+#include "base/letter_case.h"
+#include "pg/footer_cache.h"
+#include "pg/host.h"
+#include "pg/path_columns.h"
+#include "pg/path_types.h"
+#include "storage/local_file.h"
+
+#define MOST_SAMPLED_FILES 128
+
+typedef struct InferredColumn {
+    Bytes name;
+    SqlType type;  /* invalid while only NULLs have been seen */
+    int last_file; /* the last one that had it, or ABSENT when only paths do */
+} InferredColumn;
+
+typedef struct NameBucket {
+    uint64 hash;
+    List *columns;
+} NameBucket;
+
+typedef struct Inference {
+    List *columns;
+    HTAB *by_name;
+    Scratch memory;
+} Inference;
+
+/* Names that differ in case are one column, unless a file has both. */
+static InferredColumn *column_named(Inference *inference, Bytes name, int file) {
+    uint64 hash = caseless_hash(name);
+    bool found;
+    NameBucket *bucket = hash_search(inference->by_name, &hash, HASH_ENTER, &found);
+    InferredColumn *column = NULL;
+    ListCell *cell;
+    if (!found)
+        bucket->columns = NIL;
+    foreach (cell, bucket->columns) {
+        InferredColumn *known = lfirst(cell);
+        if (bytes_equal(known->name, name))
+            return known;
+        if (!column && caseless_equal(known->name, name) &&
+            (file == ABSENT || known->last_file != file))
+            column = known;
+    }
+    if (column)
+        return column;
+    column = palloc(sizeof *column);
+    *column = (InferredColumn){scratch_copy(&inference->memory, name), .last_file = ABSENT};
+    bucket->columns = lappend(bucket->columns, column);
+    inference->columns = lappend(inference->columns, column);
+    return column;
+}
+
+static void widen(InferredColumn *column, SqlType type) {
+    if (OidIsValid(type.id))
+        column->type = OidIsValid(column->type.id) ? common_type(column->type, type) : type;
+}
+
+/* A column that cannot be read still gets a type, so that it fails only the queries that use it. */
+static SqlType type_of_node(const SchemaNode *node, Scratch *memory, const char *file) {
+    if (node->leaf_count == 0)
+        return (SqlType){JSONBOID, -1};
+    if (node_is_scalar(node) && node->meaning.kind == LOGICAL_ALWAYS_NULL)
+        return (SqlType){InvalidOid};
+    Shape shape = shape_of(node, memory, place_of_file(file));
+    return inferred_type(&shape);
+}
+
+static void add_file_columns(Inference *inference, const char *path, int file) {
+    Arena *arena = arena_create(inference->memory.arena, "parquet_fdw inference");
+    Scratch shapes = scratch_in(arena);
+    const Footer *footer = footer_cache_get(local_file_open(path, arena), (ColumnChoice){0});
+    FOR_EACH_CHILD (node, footer->schema.nodes) {
+        CHECK_FOR_INTERRUPTS();
+        InferredColumn *column = column_named(inference, node->name, file);
+        column->last_file = file;
+        widen(column, type_of_node(node, &shapes, path));
+    }
+    arena_destroy(arena);
+}
+
+/* Every path is looked at, since one odd value decides a type. */
+static void add_path_columns(Inference *inference, const TableOptions *options,
+                             const FileList *files) {
+    Scratch memory = scratch_in(inference->memory.arena);
+    for (int file = 0; file < files->count; file++) {
+        CHECK_FOR_INTERRUPTS();
+        scratch_reset(&memory);
+        PathValues values = path_values_for(options, &files->files[file], &memory);
+        for (int i = 0; i < values.count; i++) {
+            InferredColumn *column = column_named(inference, values.values[i].name, ABSENT);
+            if (column->last_file == ABSENT)
+                widen(column, type_of_path_value(values.values[i].text));
+        }
+    }
+}
+
+char *unique_identifier(const char *name, bool (*is_taken)(const char *name, void *context),
+                        void *context) {
+    for (int number = 1;; number++) {
+        const char *suffix = number == 1 ? "" : psprintf("_%d", number);
+        char *candidate = psprintf(
+            "%.*s%s", pg_mbcliplen(name, (int)strlen(name), NAMEDATALEN - 1 - (int)strlen(suffix)),
+            name, suffix);
+        CHECK_FOR_INTERRUPTS();
+        if (!is_taken(candidate, context))
+            return candidate;
+    }
+}
+
+/* Takes the name if it is free. */
+static bool claim_column_name(const char *name, void *taken) {
+    bool found = SystemAttributeByName(name) != NULL;
+    if (!found)
+        hash_search(taken, name, HASH_ENTER, &found);
+    return found;
+}
+
+static char *definition_of(const InferredColumn *column, bool lowers_case, HTAB *taken) {
+    char *in_file = printable_text(column->name),
+         *wanted = pnstrdup((const char *)column->name.data, column->name.size);
+    if (lowers_case)
+        lower_case_in_place(wanted);
+    const char *name = unique_identifier(
+        *wanted ? printable_text(bytes_of_string(wanted)) : "column", claim_column_name, taken);
+    SqlType type = OidIsValid(column->type.id) ? column->type : (SqlType){TEXTOID, -1};
+    return psprintf("%s %s%s", quote_identifier(name),
+                    format_type_extended(type.id, type.typmod,
+                                         FORMAT_TYPE_TYPEMOD_GIVEN | FORMAT_TYPE_FORCE_QUALIFY),
+                    strcmp(name, in_file) == 0
+                        ? ""
+                        : psprintf(" OPTIONS (column_name %s)", quote_literal_cstr(in_file)));
+}
+
+List *infer_column_definitions(const TableOptions *options, const FileList *files) {
+    HASHCTL buckets = {
+        .keysize = sizeof(uint64), .entrysize = sizeof(NameBucket), .hcxt = CurrentMemoryContext};
+    HASHCTL names = {
+        .keysize = NAMEDATALEN, .entrysize = NAMEDATALEN, .hcxt = CurrentMemoryContext};
+    Inference inference = {NIL,
+                           hash_create("parquet_fdw inferred columns", 64, &buckets,
+                                       HASH_ELEM | HASH_BLOBS | HASH_CONTEXT),
+                           scratch_in(arena_of(CurrentMemoryContext))};
+    int sample_size = Min(files->count, MOST_SAMPLED_FILES);
+    for (int i = 0; i < sample_size; i++)
+        add_file_columns(&inference, files->files[file_list_sample(files, i, sample_size)].path, i);
+    add_path_columns(&inference, options, files);
+
+    HTAB *taken = hash_create("parquet_fdw column names", 64, &names,
+                              HASH_ELEM | HASH_STRINGS | HASH_CONTEXT);
+    List *definitions = NIL;
+    ListCell *cell;
+    foreach (cell, inference.columns)
+        definitions =
+            lappend(definitions, definition_of(lfirst(cell), options->lowercase_names, taken));
+    return definitions;
+}
+
+void require_usable_columns(List *definitions, const FileList *files) {
+    if (files->count == 0)
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
+                errmsg("there is no file to take the columns from"),
+                errhint("List the columns, or add a file first."));
+    if (list_length(definitions) > MaxHeapAttributeNumber)
+        ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
+                errmsg("%s has %d columns, and a table can have at most %d",
+                       describe_place(place_of_file(files->files[0].path)),
+                       list_length(definitions), MaxHeapAttributeNumber),
+                errhint("Declare only the columns that you need."));
+}

@@ -1,0 +1,77 @@
+#include "pg/nested_json.h"
+
+#include "base/utf8.h"
+#include "pg/variant_json.h"
+
+/* The order of jsonb's keys, so that objects need no sorting for each row. */
+static int order_fields(const void *a, const void *b) {
+    const SchemaNode *x = ((const Shape *)a)->node, *y = ((const Shape *)b)->node;
+    int order = x->name.size != y->name.size ? THREE_WAY(x->name.size, y->name.size)
+                                             : bytes_compare(x->name, y->name);
+    return order ? order : THREE_WAY(x, y);
+}
+
+void nested_json_bind(NestedColumn *column, const BindContext *context, Shape *shape) {
+    if (shape->kind == SHAPE_SCALAR)
+        nested_use_leaf(column, context, shape, sql_type_of(natural_type(shape->node)));
+    if (shape->kind == SHAPE_VARIANT)
+        variant_json_check(shape);
+    if (shape->kind == SHAPE_STRUCT)
+        qsort(shape->children, shape->child_count, sizeof(Shape), order_fields);
+    for (int i = 0; i < shape->child_count; i++)
+        nested_json_bind(column, context, &shape->children[i]);
+}
+
+JsonbValue nested_json_text(const NestedColumn *column, Bytes name) {
+    if (utf8_all_ascii(&name, 1))
+        return json_string(name);
+    if (column->text.replace_invalid && !utf8_is_valid(name))
+        name = utf8_repair(name, column->memory);
+    return json_string(text_for_database(name));
+}
+
+static JsonbValue take_scalar(NestedColumn *column, const Shape *shape) {
+    const NestedLeaf *leaf = nested_leaf(column, shape);
+    const Conversion *conversion = &leaf->maker.conversion;
+    const Vector *values = &leaf->values.natural;
+    uint32_t position = assembly_take_scalar(column->assembly, shape);
+    if (vector_flag(values, position) == FLAG_NULL)
+        return json_null();
+    if (conversion->type.id == TYPE_TEXT && !vector_flag(values, position))
+        return json_string(((const Bytes *)values->values)[position]);
+    return json_of_datum(conversion->type.id,
+                         datum_of_converted(conversion, values, position, column->memory),
+                         column->memory);
+}
+
+static JsonbValue take_nullable(NestedColumn *column, const Shape *shape) {
+    return assembly_take_null(column->assembly, shape) ? json_null()
+                                                       : nested_json_take(column, shape);
+}
+
+JsonbValue nested_json_take(NestedColumn *column, const Shape *shape) {
+    JsonItems items = {.memory = column->memory};
+    if (shape->kind == SHAPE_SCALAR)
+        return take_scalar(column, shape);
+    if (shape->kind == SHAPE_VARIANT)
+        return variant_json_take(column, shape);
+    if (shape->kind == SHAPE_STRUCT) {
+        for (const Shape *field = shape->children; field < shape->children + shape->child_count;
+             field++)
+            json_add_pair(&items, nested_json_text(column, field->node->name),
+                          take_nullable(column, field));
+        return json_finish_object(&items);
+    }
+
+    /* A map without values is a set, and reads as a list of its keys. */
+    bool is_object = shape->child_count == 2;
+    for (bool more = assembly_enter(column->assembly, shape); more;
+         more = assembly_continues(column->assembly, shape)) {
+        JsonbValue first = take_nullable(column, &shape->children[0]);
+        if (is_object)
+            json_add_pair(&items, json_key(first), take_nullable(column, &shape->children[1]));
+        else
+            json_add_element(&items, first);
+    }
+    return is_object ? json_finish_object(&items) : json_finish_array(&items);
+}

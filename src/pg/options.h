@@ -1,0 +1,50 @@
+/* The options of tables and columns. */
+#ifndef FDW_OPTIONS_H
+#define FDW_OPTIONS_H
+
+#include "pg/compat.h"
+
+#include "nodes/pg_list.h"
+
+typedef enum ReadMode { READ_AUTO, READ_WHOLE, READ_RANGE } ReadMode;
+typedef enum MissingColumns { MISSING_WARN, MISSING_NULL, MISSING_ERROR } MissingColumns;
+typedef enum InvalidText { INVALID_TEXT_ERROR, INVALID_TEXT_REPLACE } InvalidText;
+typedef enum ColumnSource { SOURCE_DATA, SOURCE_FILENAME, SOURCE_ROW_NUMBER } ColumnSource;
+
+typedef struct TableOptions {
+    const char *filename;
+    const char *files_func;
+    const char *files_func_arg;
+    const char *path_pattern;
+    const char *sorted;
+    int read_mode;       /* ReadMode */
+    int missing_columns; /* MissingColumns */
+    int invalid_text;    /* InvalidText */
+    int max_open_files;  /* 0 when not set */
+    bool use_statistics;
+    bool verify_checksums;
+    bool lowercase_names;
+    bool hive_partitioning;
+    bool files_in_order;
+    bool is_ignored; /* receives the options that have no effect */
+} TableOptions;
+
+typedef struct ColumnOptions {
+    const char *column_name;
+    int source; /* ColumnSource */
+} ColumnOptions;
+
+/* From a list of DefElem. Fails on an unknown name or a bad value. */
+TableOptions table_options_from(List *definitions);
+ColumnOptions column_options_from(List *definitions);
+
+/* Fails unless `role` may name files on the server. `action` completes "permission denied to". */
+void require_file_privilege(Oid role, const char *action);
+
+/* Whether the server's wrapper, under whatever name, is ours. */
+bool is_parquet_server(Oid server);
+
+/* The candidate that is nearest to `name` in spelling, if any is near enough to be a typo. */
+const char *nearest_name(const char *name, List *candidates);
+
+#endif

@@ -1,0 +1,63 @@
+/* Connects a table, its quals and its files to the engine's scan. */
+#ifndef FDW_READER_H
+#define FDW_READER_H
+
+#include "pg/constants.h"
+#include "pg/file_binding.h"
+#include "pg/file_list.h"
+#include "pg/translate.h"
+
+/* A column's Datums for the entries of its current dictionary, each made on first use. */
+typedef struct EntryDatums {
+    uint64_t dictionary;
+    Datum *values; /* 0 until made; so a zero of a by-value type is made again */
+    Scratch memory;
+} EntryDatums;
+
+typedef struct TableReader {
+    Table *table;
+    int64_t *counters;
+    MemoryContext context;
+    BatchScan *scan; /* NULL until needed, and after reader_release() */
+    FileList files;
+    ColumnMaker *makers; /* of the open file */
+    EntryDatums *entry_datums;
+    Scratch row_memory;
+
+    /* These last for one pass. */
+    MemoryContext pass_context;
+    Scratch pass_memory;
+    ScanQuery query;
+    int *filter_of_qual;    /* ABSENT for a qual that only PostgreSQL may run */
+    const char **obstacles; /* for each qual: why it has no full kernel, or NULL */
+} TableReader;
+
+/* Without `counters`, the reader may only look at metadata. */
+TableReader *reader_create(Table *table, int64_t *counters);
+
+/* Starts to set up a pass. `prunable` is a list of integers: 0 where row security holds a qual
+ * back. */
+void reader_set_quals(TableReader *reader, List *quals, List *prunable, KnownParameters known);
+
+/* Folds and translates a repeatable expression that PostgreSQL evaluates only for rows that pass.
+ */
+BatchExpr *reader_translate(TableReader *reader, Expr *expr, KnownParameters known);
+
+/* Adds a cutoff to the pass, unless the key has no kernel. There may be up to MOST_CUTOFFS. */
+#define MOST_CUTOFFS 16
+bool reader_add_cutoff(TableReader *reader, Expr *key, Oid sort_operator, NullPlacement nulls,
+                       size_t limit);
+
+/* Lists the table's files, leaving out the directories that the pass's quals rule out. */
+FileList reader_list_files(TableReader *reader, const PathList *literal_paths, int directory_limit);
+
+/* Starts the pass. Without a `queue`, it gets a private one. */
+BatchScan *reader_start(TableReader *reader, FileList files, WorkQueue *queue);
+
+/* Closes the file and frees the buffers. Another pass may still follow. */
+void reader_release(TableReader *reader);
+
+/* The lowest rank that the pass's first cutoff may find in a file. The pass must have started. */
+int64_t reader_best_rank_in_file(TableReader *reader, int file);
+
+#endif

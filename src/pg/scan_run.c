@@ -1,0 +1,119 @@
+#include "pg/scan_run.h"
+
+#include "access/parallel.h"
+#include "executor/executor.h"
+
+#include "pg/host.h"
+#include "pg/shared_scan.h"
+
+static void find_literal_paths(ScanRun *run) {
+    if (!run->table->options.files_func || run->literal_paths)
+        return;
+    MemoryContext caller = MemoryContextSwitchTo(run->table->context);
+    PathList paths = call_files_func(run->table->relation, &run->table->options);
+    run->literal_paths = memcpy(palloc(sizeof paths), &paths, sizeof paths);
+    MemoryContextSwitchTo(caller);
+}
+
+void scan_run_begin(ScanRun *run, ForeignScanState *node, List *quals, int flags) {
+    List *items = ((ForeignScan *)node->ss.ps.plan)->fdw_private;
+    *run = (ScanRun){node, items, quals,
+                     table_of_relation(linitial_oid(list_nth(items, PLAN_RELATION)),
+                                       list_nth(items, PLAN_ATTRIBUTES), node->ss.ps.state)};
+    table_apply_numeric_fits(run->table, list_nth(items, PLAN_NUMERIC_FITS));
+    run->reader = reader_create(run->table, run->counters);
+    /* The function need not be safe in parallel mode, which has not begun yet. */
+    if (node->ss.ps.state->es_plannedstmt->parallelModeNeeded && !IsParallelWorker() &&
+        !(flags & EXEC_FLAG_EXPLAIN_ONLY))
+        find_literal_paths(run);
+}
+
+static void set_quals(ScanRun *run, KnownParameters known) {
+    reader_set_quals(run->reader, run->quals, list_nth(run->items, PLAN_PRUNABLE), known);
+}
+
+static void list_files(ScanRun *run, KnownParameters known) {
+    find_literal_paths(run);
+    set_quals(run, known);
+    run->files = reader_list_files(run->reader, run->literal_paths, 0);
+    run->is_listed = true;
+    run->list_suits_one_pass = known == ALL_PARAMETERS && run->files.directories_pruned > 0 &&
+                               !bms_is_empty(run->node->ss.ps.plan->allParam);
+    run->queue = NULL;
+}
+
+void scan_run_list_for_all(ScanRun *run) {
+    if (!run->is_listed || run->list_suits_one_pass)
+        list_files(run, CLIENT_PARAMETERS);
+}
+
+void scan_run_prepare(ScanRun *run) {
+    if (!run->is_listed) {
+        list_files(run, ALL_PARAMETERS);
+        return;
+    }
+    /* From the second pass on, one list serves them all, and each pass prunes it file by file. */
+    scan_run_list_for_all(run);
+    set_quals(run, ALL_PARAMETERS);
+}
+
+typedef struct RankedFile {
+    int64_t rank;
+    int index;
+} RankedFile;
+
+static int order_by_rank(const void *a, const void *b) {
+    const RankedFile *x = a, *y = b;
+    return x->rank != y->rank ? THREE_WAY(x->rank, y->rank) : x->index - y->index;
+}
+
+void scan_run_rank_files(ScanRun *run) {
+    FileList *files = &run->files;
+    if (files->count < 2 || run->shared || files->best_ranks || run->queue ||
+        run->reader->query.cutoff_count != 1 || !run->reader->query.prunes)
+        return;
+    Arena *arena = arena_of(run->table->context);
+    RankedFile *ranked = ARENA_NEW(arena, RankedFile, files->count);
+    reader_start(run->reader, *files, NULL);
+    for (int i = 0; i < files->count; i++)
+        ranked[i] = (RankedFile){reader_best_rank_in_file(run->reader, i), i};
+    qsort(ranked, files->count, sizeof *ranked, order_by_rank);
+
+    const ListedPath *listed = files->files;
+    files->files = ARENA_NEW(arena, ListedPath, files->count);
+    files->best_ranks = ARENA_NEW(arena, int64_t, files->count);
+    for (int i = 0; i < files->count; i++) {
+        files->files[i] = listed[ranked[i].index];
+        files->best_ranks[i] = ranked[i].rank;
+    }
+    arena_free(ranked);
+}
+
+BatchScan *scan_run_start(ScanRun *run) {
+    if (!run->queue) {
+        run->queue = arena_alloc(arena_of(run->table->context), work_queue_size(run->files.count));
+        work_queue_init(run->queue, run->files.count, false);
+    } else if (!run->queue->is_shared) {
+        work_queue_restart(run->queue);
+    }
+    return reader_start(run->reader, run->files, run->queue);
+}
+
+void scan_run_finish_pass(ScanRun *run) {
+    /* An Append over many partitions must not keep them all open; a look-up must not open each
+     * time. */
+    if (!run->is_rescanned)
+        reader_release(run->reader);
+    shared_scan_publish(run);
+}
+
+void scan_run_rescan(ScanRun *run) {
+    /* The executor also rescans a node that has not run yet, when its parameters are first set. */
+    run->is_rescanned = run->is_listed;
+}
+
+void scan_run_end(ScanRun *run) {
+    reader_release(run->reader);
+    if (!IsParallelWorker() && run->files.count > 0)
+        warn_of_missing_columns(run->table, run->files.files);
+}

@@ -1,0 +1,110 @@
+#include "pg/shared_scan.h"
+
+#include "access/parallel.h"
+
+#include "pg/host.h"
+
+typedef struct SharedFile {
+    Size path_offset;
+    int below_table, below_root;
+    int64_t best_rank;
+} SharedFile;
+
+/* Followed by the files, the queue, a flag for each column that was found, and the paths. */
+typedef struct SharedScan {
+    _Atomic int64_t counters[SCAN_COUNTERS];
+    _Atomic bool has_bound_file;
+    int file_count;
+    bool has_ranks;
+    SharedFile files[];
+} SharedScan;
+
+static Size queue_offset(int file_count) {
+    return MAXALIGN(sizeof(SharedScan) + file_count * sizeof(SharedFile));
+}
+static Size flags_offset(int file_count) {
+    return queue_offset(file_count) + work_queue_size(file_count);
+}
+static _Atomic bool *found_flags(SharedScan *shared) {
+    return (_Atomic bool *)((char *)shared + flags_offset(shared->file_count));
+}
+static WorkQueue *queue_of(SharedScan *shared) {
+    return (WorkQueue *)((char *)shared + queue_offset(shared->file_count));
+}
+
+Size shared_scan_size(const ScanRun *run) {
+    Size size = flags_offset(run->files.count) + run->table->column_count;
+    for (int i = 0; i < run->files.count; i++)
+        size += strlen(run->files.files[i].path) + 1;
+    return MAXALIGN(size);
+}
+
+void shared_scan_create(ScanRun *run, void *memory) {
+    const FileList *files = &run->files;
+    Size offset = flags_offset(files->count) + run->table->column_count;
+    SharedScan *shared = run->shared = memset(memory, 0, offset);
+    shared->file_count = files->count;
+    shared->has_ranks = files->best_ranks != NULL;
+    for (int i = 0; i < files->count; i++) {
+        const ListedPath *file = &files->files[i];
+        shared->files[i] = (SharedFile){offset, file->below_table, file->below_root,
+                                        files->best_ranks ? files->best_ranks[i] : 0};
+        offset = stpcpy((char *)shared + offset, file->path) + 1 - (char *)shared;
+    }
+    work_queue_init(run->queue = queue_of(shared), files->count, true);
+}
+
+void shared_scan_attach(ScanRun *run, void *memory) {
+    SharedScan *shared = run->shared = memory;
+    Arena *arena = arena_of(run->table->context);
+    int count = shared->file_count;
+    run->files = (FileList){ARENA_NEW(arena, ListedPath, count), count,
+                            shared->has_ranks ? ARENA_NEW(arena, int64_t, count) : NULL};
+    for (int i = 0; i < count; i++) {
+        const SharedFile *file = &shared->files[i];
+        run->files.files[i] =
+            (ListedPath){(char *)shared + file->path_offset, file->below_table, file->below_root};
+        if (shared->has_ranks)
+            run->files.best_ranks[i] = file->best_rank;
+    }
+    run->queue = queue_of(shared);
+    run->is_listed = true;
+}
+
+void shared_scan_restart(ScanRun *run) {
+    work_queue_restart(run->queue);
+}
+
+void shared_scan_publish(ScanRun *run) {
+    SharedScan *shared = run->shared;
+    if (!shared || !IsParallelWorker())
+        return;
+    for (int i = 0; i < SCAN_COUNTERS; i++) {
+        if (run->counters[i])
+            shared->counters[i] += run->counters[i];
+        run->counters[i] = 0;
+    }
+    /* In this order, so that the leader never sees a file without its columns. */
+    for (int i = 0; i < run->table->column_count; i++)
+        if (run->table->was_found[i])
+            found_flags(shared)[i] = true;
+    if (run->table->has_bound_file)
+        shared->has_bound_file = true;
+}
+
+void shared_scan_detach(ScanRun *run) {
+    SharedScan *shared = run->shared;
+    if (!shared)
+        return;
+    reader_release(run->reader);
+    shared_scan_publish(run);
+    if (!IsParallelWorker()) {
+        run->table->has_bound_file |= shared->has_bound_file;
+        for (int i = 0; i < SCAN_COUNTERS; i++)
+            run->counters[i] += shared->counters[i];
+        for (int i = 0; i < run->table->column_count; i++)
+            run->table->was_found[i] |= found_flags(shared)[i];
+    }
+    run->shared = NULL;
+    run->queue = NULL;
+}

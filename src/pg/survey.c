@@ -1,0 +1,273 @@
+#include "pg/survey.h"
+
+#include "miscadmin.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/memutils.h"
+
+#include "engine/estimate.h"
+#include "engine/file_pieces.h"
+#include "pg/footer_cache.h"
+#include "pg/host.h"
+#include "pg/key_spread.h"
+#include "pg/path_filter.h"
+#include "pg/reader.h"
+#include "pg/settings.h"
+#include "storage/local_file.h"
+
+#define MOST_DIRECTORIES 128
+#define MOST_FOOTERS 64
+
+typedef struct Surveyor {
+    Survey survey;
+    TableReader *reader;
+    List *quals;
+    double *fallbacks; /* for each filter, PostgreSQL's own guess at its selectivity */
+    KeySpread *spreads;
+    int spread_count;
+    int files_pruned, groups_pruned;
+    StringInfoData pruned_indexes;
+} Surveyor;
+
+List *prunable_flags(RelOptInfo *rel, List *quals) {
+    List *flags = NIL;
+    ListCell *cell;
+    foreach (cell, quals)
+        flags = lappend_int(flags, restriction_is_securely_promotable(lfirst(cell), rel));
+    return flags;
+}
+
+static void add_column_sizes(Surveyor *surveyor, int group) {
+    const Batch *batch = &surveyor->reader->scan->batch;
+    Survey *survey = &surveyor->survey;
+    for (int i = 0; i < batch->column_count; i++) {
+        const SchemaNode *node = batch->columns[i].binding->node;
+        bool is_filtered = surveyor->reader->table->columns[i].wants_statistics;
+        for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
+            const ColumnChunk *chunk = footer_chunk(batch->footer, group, node->first_leaf + leaf);
+            *(is_filtered ? &survey->filter_bytes : &survey->other_bytes) +=
+                (double)chunk->uncompressed_size;
+            *(is_filtered ? &survey->filter_values : &survey->other_values) +=
+                (double)chunk->value_count;
+            double dictionary_bytes = (double)chunk->data_page_offset - (double)chunk_start(chunk);
+            if (!is_filtered)
+                survey->dictionary_bytes +=
+                    Max(Min(dictionary_bytes, (double)chunk->uncompressed_size), 0);
+        }
+    }
+}
+
+static void survey_kept_group(Surveyor *surveyor, int group) {
+    Pruner *pruner = &surveyor->reader->scan->pruner;
+    Survey *survey = &surveyor->survey;
+    int64 rows = pruner->batch->footer->groups[group].row_count;
+    double passing = (double)rows * estimate_passing_share(pruner, group, surveyor->fallbacks);
+    survey->kept_groups++;
+    survey->kept_rows += (double)rows;
+    survey->kept_pieces += (double)pieces_in_group(rows);
+    survey->passing_rows += passing;
+    add_column_sizes(surveyor, group);
+    for (int i = 0; i < pruner->filters->count; i++)
+        survey->has_bloom_filters |=
+            pruner_has_bloom_for(pruner, filter_qual(&pruner->filters->filters[i]), group);
+    for (int i = 0; i < surveyor->spread_count; i++)
+        key_spread_add_group(&surveyor->spreads[i], pruner, group, passing);
+}
+
+static void note_pruned_run(StringInfo indexes, int first, int last) {
+    appendStringInfo(indexes, indexes->len ? ", %d" : "%d", first);
+    if (last > first)
+        appendStringInfo(indexes, "-%d", last);
+}
+
+static void survey_open_file(Surveyor *surveyor) {
+    Pruner *pruner = &surveyor->reader->scan->pruner;
+    const Footer *footer = pruner->batch->footer;
+    int pruned = 0, run = 0;
+    for (int group = 0; group < footer->group_count; group++) {
+        CHECK_FOR_INTERRUPTS();
+        pruner_consider_group(pruner, group);
+        if (settings.enable_pruning && !pruner_filters_may_match(pruner)) {
+            pruned++;
+            run++;
+            continue;
+        }
+        if (run > 0)
+            note_pruned_run(&surveyor->pruned_indexes, group - run, group - 1);
+        run = 0;
+        if (footer->groups[group].row_count > 0)
+            survey_kept_group(surveyor, group);
+    }
+    if (run > 0)
+        note_pruned_run(&surveyor->pruned_indexes, footer->group_count - run,
+                        footer->group_count - 1);
+    surveyor->survey.groups += footer->group_count;
+    surveyor->survey.rows += (double)footer->row_count;
+    surveyor->groups_pruned += pruned;
+    surveyor->files_pruned += pruned > 0 && pruned == footer->group_count;
+}
+
+/* Judged by the first row group of the open file. */
+static const char *obstacle_in_file(TableReader *reader, const BatchExpr *expr,
+                                    const BatchExpr *parent) {
+    for (int i = 0; i < expr->arg_count; i++) {
+        const char *obstacle = obstacle_in_file(reader, expr->args[i], expr);
+        if (obstacle)
+            return obstacle;
+    }
+    if (expr->kind != EXPR_COLUMN)
+        return NULL;
+    const Batch *batch = &reader->scan->batch;
+    const ColumnBinding *binding = batch->columns[expr->column].binding;
+    if (binding->kind == BOUND_TO_NESTED)
+        return "the column is nested";
+    if (binding->kind != BOUND_TO_LEAF)
+        return NULL;
+    if (!reader->table->options.use_statistics)
+        return "use_statistics is off";
+
+    Statistics statistics = chunk_statistics(batch_chunk(batch, 0, binding->node));
+    if (parent && parent->kind == EXPR_IS_NULL)
+        return statistics.null_count == ABSENT && binding->node->max_definition > 0
+                   ? "there is no trusted NULL count"
+                   : NULL;
+    if (!binding->has_cast_kernel)
+        return "the cast to the declared type does not keep the order";
+    if (statistics.unusable_reason)
+        return statistics.null_count == statistics.value_count ? NULL : statistics.unusable_reason;
+    if (binding->conversion.type.id == TYPE_TEXT && binding->conversion.text.replace_invalid)
+        return "invalid_text 'replace' changes the order";
+    bool nan_passes = parent && parent->kind == EXPR_COMPARE && parent->args[0] == expr &&
+                      (parent->comparison & COMPARE_GREATER);
+    return nan_passes && leaf_is_float(binding->node) && statistics.nan_count == ABSENT
+               ? "there may be NaN, which is greater than any bound"
+               : NULL;
+}
+
+static void find_obstacles_in_file(Surveyor *surveyor) {
+    TableReader *reader = surveyor->reader;
+    if (!settings.enable_pruning || reader->scan->batch.footer->group_count == 0)
+        return;
+    for (int i = 0; i < list_length(surveyor->quals); i++)
+        if (!reader->obstacles[i] && reader->filter_of_qual[i] != ABSENT)
+            reader->obstacles[i] = obstacle_in_file(
+                reader, filter_qual(&reader->query.filters.filters[reader->filter_of_qual[i]]),
+                NULL);
+}
+
+/* Returns the number of files that were dropped. */
+static int keep_matching_files(TableReader *reader, FileList *files) {
+    int listed = files->count;
+    files->count = 0;
+    for (int i = 0; i < listed; i++) {
+        if (!settings.enable_pruning || path_may_match(reader, &files->files[i]))
+            files->files[files->count++] = files->files[i];
+    }
+    return listed - files->count;
+}
+
+static void scale_survey(Survey *survey, double factor) {
+    double *const figures[] = {
+        &survey->groups,           &survey->rows,        &survey->kept_groups,
+        &survey->kept_rows,        &survey->kept_pieces, &survey->filter_bytes,
+        &survey->filter_values,    &survey->other_bytes, &survey->other_values,
+        &survey->dictionary_bytes, &survey->passing_rows};
+    for (int i = 0; i < COUNT_OF(figures); i++)
+        *figures[i] *= factor;
+}
+
+static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel, List *keys) {
+    TableReader *reader = surveyor->reader;
+    List *quals = surveyor->quals;
+    ListCell *cell;
+    reader_set_quals(reader, get_actual_clauses(quals), prunable_flags(rel, quals), NO_PARAMETERS);
+    surveyor->survey.has_full_kernels = true;
+    surveyor->fallbacks = palloc(list_length(quals) * sizeof(double));
+    for (int i = 0; i < list_length(quals); i++) {
+        surveyor->survey.has_full_kernels &= !reader->obstacles[i];
+        if (reader->filter_of_qual[i] != ABSENT)
+            surveyor->fallbacks[reader->filter_of_qual[i]] =
+                clause_selectivity(root, list_nth(quals, i), (int)rel->relid, JOIN_INNER, NULL);
+    }
+
+    surveyor->spreads = palloc(list_length(keys) * sizeof(KeySpread));
+    surveyor->spread_count = 0;
+    foreach (cell, keys) {
+        SurveyKey *key = lfirst(cell);
+        key->has_kernel = reader_add_cutoff(reader, key->expr, key->sort_operator, key->nulls, 1);
+        if (key->has_kernel)
+            surveyor->spreads[surveyor->spread_count++] =
+                key_spread_for(key, &reader->query.cutoffs[reader->query.cutoff_count - 1]);
+    }
+}
+
+static void fit_numerics(Table *table, const ListedPath *file) {
+    Source *source = local_file_open(file->path, arena_of(CurrentMemoryContext));
+    table_fit_numerics(table, &footer_cache_get(source, (ColumnChoice){0})->schema, file->path);
+}
+
+static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, List *quals,
+                           List *keys) {
+    Surveyor surveyor = {.reader = reader_create(table, NULL), .quals = quals};
+    Survey *survey = &surveyor.survey;
+    initStringInfo(&surveyor.pruned_indexes);
+    prepare_pass(&surveyor, root, rel, keys);
+
+    PathList paths = table->options.files_func ? call_files_func(table->relation, &table->options)
+                                               : (PathList){0};
+    FileList files = reader_list_files(surveyor.reader, table->options.files_func ? &paths : NULL,
+                                       MOST_DIRECTORIES);
+    int pruned_by_path = keep_matching_files(surveyor.reader, &files),
+        sampled = Min(files.count, MOST_FOOTERS);
+    if (sampled > 0 && table_numeric_fits(table) != NIL) {
+        fit_numerics(table, files.files);
+        prepare_pass(&surveyor, root, rel, keys);
+    }
+
+    BatchScan *scan = reader_start(surveyor.reader, files, NULL);
+    for (int i = 0; i < sampled; i++) {
+        scan_open_file(scan, file_list_sample(&files, i, sampled));
+        if (i == 0)
+            find_obstacles_in_file(&surveyor);
+        survey_open_file(&surveyor);
+    }
+
+    survey->report =
+        list_make5(makeInteger(files.count + pruned_by_path),
+                   makeInteger(pruned_by_path + surveyor.files_pruned),
+                   makeInteger(sampled < files.count ? sampled : 0),
+                   makeInteger(files.directories_pruned), makeInteger(files.unread_share > 0));
+    survey->report = list_concat(
+        survey->report, list_make3(makeInteger((int)Min(survey->groups, PG_INT32_MAX)),
+                                   makeInteger(surveyor.groups_pruned),
+                                   makeString(sampled == 1 ? surveyor.pruned_indexes.data : "")));
+    survey->files = files.count / Max(1 - files.unread_share, 1e-6);
+    for (int i = 0; i < surveyor.spread_count; i++)
+        key_spread_finish(&surveyor.spreads[i], survey->files / Max(sampled, 1));
+    scale_survey(survey, survey->files / Max(sampled, 1));
+    for (int i = 0; i < list_length(quals); i++) {
+        survey->obstacles = lappend(survey->obstacles, (void *)surveyor.reader->obstacles[i]);
+        if (surveyor.reader->filter_of_qual[i] == ABSENT)
+            survey->passing_rows *=
+                clause_selectivity(root, list_nth(quals, i), (int)rel->relid, JOIN_INNER, NULL);
+    }
+    survey->numeric_fits = table_numeric_fits(table);
+    return *survey;
+}
+
+Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
+                    List *keys) {
+    MemoryContext context =
+        AllocSetContextCreate(CurrentMemoryContext, "parquet_fdw survey", ALLOCSET_DEFAULT_SIZES);
+    MemoryContext caller = MemoryContextSwitchTo(context);
+    Survey survey =
+        survey_files(root, rel, table_of_relation(relation, attributes, NULL), quals, keys);
+    MemoryContextSwitchTo(caller);
+
+    /* Obstacles are string literals. */
+    survey.obstacles = list_copy(survey.obstacles);
+    survey.numeric_fits = copyObject(survey.numeric_fits);
+    survey.report = copyObject(survey.report);
+    MemoryContextDelete(context);
+    return survey;
+}

@@ -1,0 +1,60 @@
+/* What planning learns of a table, from a bounded number of directories and footers. */
+#ifndef FDW_SURVEY_H
+#define FDW_SURVEY_H
+
+#include "pg/compat.h"
+
+#include "nodes/pathnodes.h"
+
+#include "engine/cutoff.h"
+
+/* An expression whose spread over the row groups matters: a sort key, or a join column. */
+typedef struct SurveyKey {
+    Expr *expr;
+    Oid sort_operator;
+    NullPlacement nulls;
+    double limit; /* of ORDER BY ... LIMIT; 0 for a join column */
+
+    bool has_kernel;
+    double share_for_limit;  /* of the kept groups, those that the first rows may be in */
+    double groups_per_value; /* how many a look-up of one value has to read */
+    double rows_per_value;   /* 0 when unknown */
+} SurveyKey;
+
+/* Bytes are as decompressed. Figures are scaled up when only some files were looked at. */
+typedef struct Survey {
+    double files, groups, rows;
+    /* What pruning leaves. */
+    double kept_groups, kept_rows, kept_pieces;
+    double filter_bytes, filter_values; /* in the columns that quals and keys use */
+    double other_bytes, other_values;
+    double dictionary_bytes; /* of the other columns */
+    double passing_rows;
+    bool has_bloom_filters;
+    bool has_full_kernels; /* for every qual */
+
+    List *numeric_fits;
+    List *obstacles; /* for each qual, why it cannot prune, or NULL */
+    List *report;    /* for EXPLAIN; see SurveyReport */
+} Survey;
+
+/* The items of a report. All are Integer nodes but the last, a String. */
+typedef enum SurveyReport {
+    REPORT_FILES,
+    REPORT_FILES_PRUNED,
+    REPORT_FILES_SAMPLED,
+    REPORT_DIRECTORIES_PRUNED,
+    REPORT_LISTING_IS_PARTIAL,
+    REPORT_GROUPS,
+    REPORT_GROUPS_PRUNED,
+    REPORT_PRUNED_INDEXES
+} SurveyReport;
+
+/* `quals` is a list of RestrictInfo. Fills in the results of `keys`. */
+Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
+                    List *keys);
+
+/* For each RestrictInfo, whether row security lets it run ahead of the others. */
+List *prunable_flags(RelOptInfo *rel, List *quals);
+
+#endif

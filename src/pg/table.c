@@ -1,0 +1,155 @@
+#include "pg/table.h"
+
+#include "access/table.h"
+#include "executor/executor.h"
+#include "foreign/foreign.h"
+#include "pgtime.h"
+#include "utils/rel.h"
+
+#include "pg/host.h"
+
+static bool find_zone_period(const TimeZone *zone, int64_t instant, ZonePeriod *period) {
+    const int64 shift = MICROS_FROM_1970_TO_2000 / MICROS_PER_SECOND;
+    pg_time_t seconds = floor_divide(instant, MICROS_PER_SECOND) + shift, change;
+    long offset, next_offset;
+    int is_summer, next_is_summer;
+    int found = pg_next_dst_boundary(&seconds, &offset, &is_summer, &change, &next_offset,
+                                     &next_is_summer, zone->rules);
+    if (found < 0)
+        return false;
+    bool changes = found && change - shift < END_MICROS / MICROS_PER_SECOND;
+    *period =
+        (ZonePeriod){zone->is_fixed ? INT64_MIN : instant,
+                     changes && !zone->is_fixed ? (change - shift) * MICROS_PER_SECOND : INT64_MAX,
+                     offset * MICROS_PER_SECOND};
+    return true;
+}
+
+List *live_attributes(TupleDesc descriptor) {
+    List *attributes = NIL;
+    for (int i = 0; i < descriptor->natts; i++)
+        if (!TupleDescAttr(descriptor, i)->attisdropped)
+            attributes = lappend_int(attributes, i + 1);
+    return attributes;
+}
+
+static TableColumn describe_column(const Table *table, AttrNumber number) {
+    Form_pg_attribute attribute = TupleDescAttr(table->descriptor, number - 1);
+    ColumnOptions options = column_options_from(
+        OidIsValid(table->relation) ? GetForeignColumnOptions(table->relation, number) : NIL);
+    SqlType declared = {attribute->atttypid, attribute->atttypmod};
+    const char *name = NameStr(attribute->attname);
+    return (TableColumn){number,
+                         name,
+                         text_as_utf8(options.column_name ? options.column_name : name),
+                         options.source,
+                         declared,
+                         sql_type_base(declared),
+                         attribute->attlen,
+                         attribute->attbyval};
+}
+
+static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions options,
+                           List *attributes, EState *estate) {
+    int count = list_length(attributes);
+    long offset;
+    Table *table = palloc(sizeof *table);
+    *table =
+        (Table){.context = CurrentMemoryContext,
+                .relation = relation,
+                .descriptor = descriptor,
+                .options = options,
+                .column_count = count,
+                .columns = palloc(count * sizeof(TableColumn)),
+                .types = palloc(count * sizeof(ValueType)),
+                .column_of_attribute = palloc(descriptor->natts * sizeof(int)),
+                .was_found = palloc0(count),
+                .casts = {CurrentMemoryContext},
+                .zone = {find_zone_period, session_timezone,
+                         pg_get_timezone_offset(session_timezone, &offset)},
+                .evaluation = estate ? CreateExprContext(estate) : CreateStandaloneExprContext(),
+                .row = MakeSingleTupleTableSlot(descriptor, &TTSOpsVirtual)};
+    table->evaluation->ecxt_scantuple = ExecStoreAllNullTuple(table->row);
+
+    for (int i = 0; i < descriptor->natts; i++)
+        table->column_of_attribute[i] = ABSENT;
+    for (int i = 0; i < count; i++) {
+        table->columns[i] = describe_column(table, (AttrNumber)list_nth_int(attributes, i));
+        table->types[i] = value_type_of(table->columns[i].base);
+        table->column_of_attribute[table->columns[i].attribute - 1] = i;
+    }
+    return table;
+}
+
+Table *table_of_relation(Oid relation, List *attributes, EState *estate) {
+    Relation opened = table_open(relation, NoLock);
+    TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(opened));
+    table_close(opened, NoLock);
+    return create_table(relation, descriptor,
+                        table_options_from(GetForeignTable(relation)->options), attributes, estate);
+}
+
+Table *table_of_descriptor(TupleDesc descriptor, TableOptions options) {
+    return create_table(InvalidOid, CreateTupleDescCopy(descriptor), options,
+                        live_attributes(descriptor), NULL);
+}
+
+/* PostgreSQL has cut the name that the user typed. */
+static const SchemaNode *find_by_cut_name(Bytes name, const Schema *schema, Place place) {
+    const SchemaNode *found = NULL;
+    FOR_EACH_CHILD (child, schema->nodes) {
+        if (child->name.size < NAMEDATALEN || !bytes_start_with(child->name, name))
+            continue;
+        if (found)
+            host_fail(FAIL_AMBIGUOUS, place, "several long column names start with \"%s\"",
+                      (const char *)name.data);
+        found = child;
+    }
+    return found;
+}
+
+const SchemaNode *table_find_in_file(const TableColumn *column, Schema *schema, const char *file) {
+    if (column->source != SOURCE_DATA)
+        return NULL;
+    const SchemaNode *node = schema_find_column(schema, column->name_in_file, place_of_file(file));
+    bool may_be_cut = strlen(column->name) >= NAMEDATALEN - MAX_MULTIBYTE_CHAR_LEN &&
+                      bytes_equal(column->name_in_file, bytes_of_string(column->name));
+    return node || !may_be_cut
+               ? node
+               : find_by_cut_name(column->name_in_file, schema, place_of_file(file));
+}
+
+static bool is_plain_numeric(const Table *table, int column) {
+    return table->types[column].is_loose && table->columns[column].base.typmod < 0;
+}
+
+void table_fit_numerics(Table *table, Schema *schema, const char *file) {
+    for (int i = 0; i < table->column_count; i++) {
+        const SchemaNode *node = is_plain_numeric(table, i)
+                                     ? table_find_in_file(&table->columns[i], schema, file)
+                                     : NULL;
+        ValueType natural =
+            node && node_is_scalar(node) ? natural_type(node) : type_of(TYPE_OPAQUE);
+        if (natural.id == TYPE_DECIMAL || type_is_integer(natural))
+            table->types[i] = decimal_type(type_as_decimal(natural).precision, natural.scale, true);
+    }
+}
+
+List *table_numeric_fits(const Table *table) {
+    List *fits = NIL;
+    for (int i = 0; i < table->column_count; i++)
+        if (is_plain_numeric(table, i))
+            fits = lappend(fits, list_make3_int(table->columns[i].attribute,
+                                                table->types[i].precision, table->types[i].scale));
+    return fits;
+}
+
+void table_apply_numeric_fits(Table *table, List *fits) {
+    ListCell *cell;
+    foreach (cell, fits) {
+        List *fit = lfirst(cell);
+        int column = table->column_of_attribute[linitial_int(fit) - 1];
+        if (column != ABSENT)
+            table->types[column] = decimal_type(lsecond_int(fit), lthird_int(fit), true);
+    }
+}

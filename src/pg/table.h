@@ -1,0 +1,71 @@
+/* A foreign table, or a function's result type, cut down to the columns that one query uses. */
+#ifndef FDW_TABLE_H
+#define FDW_TABLE_H
+
+#include "pg/compat.h"
+
+#include "mb/pg_wchar.h"
+#include "nodes/execnodes.h"
+
+#include "engine/conversion.h"
+#include "engine/time_zone.h"
+#include "pg/options.h"
+#include "pg/sql_cast.h"
+
+typedef struct TableColumn {
+    AttrNumber attribute;
+    const char *name;
+    Bytes name_in_file; /* UTF-8 */
+    ColumnSource source;
+    SqlType declared, base;
+    int16 length;
+    bool by_value;
+    bool wants_statistics;
+    const char *similar_name; /* in a file that lacks the column */
+} TableColumn;
+
+typedef struct Table {
+    MemoryContext context;
+    Oid relation; /* invalid for a function's result */
+    TupleDesc descriptor;
+    TableOptions options;
+
+    int column_count;
+    TableColumn *columns;
+    ValueType *types;
+    int *column_of_attribute; /* from attribute 1 on; ABSENT for an unused one */
+
+    bool has_bound_file;
+    bool *was_found; /* for each column: in some file, or its path */
+
+    CastCache casts;
+    TimeZone zone;
+    ExprContext *evaluation;
+    TupleTableSlot *row; /* the input of expressions that PostgreSQL evaluates for us */
+} Table;
+
+/* `attributes` is a list of attribute numbers. `estate` supplies parameters, and may be NULL. */
+Table *table_of_relation(Oid relation, List *attributes, EState *estate);
+Table *table_of_descriptor(TupleDesc descriptor, TableOptions options);
+
+/* The numbers of all attributes that have not been dropped. */
+List *live_attributes(TupleDesc descriptor);
+
+/* The table's column in a file's schema, or NULL. */
+const SchemaNode *table_find_in_file(const TableColumn *column, Schema *schema, const char *file);
+
+/*
+ * A numeric without a modifier may hold any number. Any precision and scale give right answers,
+ * but only those of the files give fast ones. Planning takes them from a file, and the plan carries
+ * them, so that all processes agree.
+ */
+void table_fit_numerics(Table *table, Schema *schema, const char *file);
+List *table_numeric_fits(const Table *table);
+void table_apply_numeric_fits(Table *table, List *fits);
+
+static inline TextRules table_text_rules(const Table *table) {
+    return (TextRules){table->options.invalid_text == INVALID_TEXT_REPLACE,
+                       GetDatabaseEncoding() != PG_UTF8};
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Turns PostgreSQL's expressions into the engine's. Whatever has no kernel becomes an unknown node.
+ */
+#ifndef FDW_TRANSLATE_H
+#define FDW_TRANSLATE_H
+
+#include "engine/expr_builder.h"
+#include "pg/table.h"
+
+typedef struct Translator {
+    Table *table;
+    ExprBuilder builder;
+    BatchExpr *case_operand; /* of the CASE x WHEN ... that is being translated */
+    const char *obstacle;    /* why the first unknown node is one */
+} Translator;
+
+static inline Translator translator_for(Table *table, Scratch *memory) {
+    return (Translator){table, {memory, &table->zone}};
+}
+
+/* `expr` must be repeatable, and should have its constants folded. */
+BatchExpr *translate_expr(Translator *translator, Expr *expr);
+
+/* An unknown node of the opaque type, whatever type `expr` has. */
+BatchExpr *translate_as_image(Translator *translator, Expr *expr);
+
+/* NULL when the engine cannot hold the value. */
+BatchExpr *translate_constant(Translator *translator, Oid type, Datum value, bool is_null);
+
+/* Notes why an expression has no kernel, and returns NULL. */
+BatchExpr *translation_obstacle(Translator *translator, const char *obstacle);
+
+#endif

@@ -1,0 +1,32 @@
+/* How PostgreSQL's types, the engine's types and a file's columns correspond. */
+#ifndef FDW_TYPES_H
+#define FDW_TYPES_H
+
+#include "pg/compat.h"
+
+#include "engine/type.h"
+#include "parquet/shape.h"
+
+typedef struct SqlType {
+    Oid id;
+    int32 typmod;
+} SqlType;
+
+/* The type under any domains. */
+SqlType sql_type_base(SqlType type);
+char *sql_type_name(SqlType type);
+
+/* The engine's type for values of a base type. */
+ValueType value_type_of(SqlType base);
+SqlType sql_type_of(ValueType type);
+
+/* What CREATE FOREIGN TABLE declares for a column when it is given no column list. */
+SqlType inferred_type(const Shape *shape);
+
+/* A type that holds the values of both; text when there is no better one. */
+SqlType common_type(SqlType a, SqlType b);
+
+/* As in "INT64 TIMESTAMP(isAdjustedToUTC=true, unit=MICROS)" or "a list of INT32". */
+char *describe_shape(const Shape *shape);
+
+#endif
