@@ -2,7 +2,7 @@ EXTENSION = parquet_fdw
 MODULE_big = parquet_fdw
 DATA = $(wildcard sql/parquet_fdw--*.sql)
 OBJS = $(patsubst %.c,%.o,$(wildcard src/*/*.c))
-REGRESS = setup scan types pruning errors functions aggregates many_files privileges teardown
+REGRESS = setup scan types pruning errors functions privileges teardown
 REGRESS_OPTS = --encoding=UTF8 --no-locale
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
@@ -44,3 +44,8 @@ check-libraries:
 
 -include $(OBJS:.o=.d)
 include test/unit/unit.mk
+
+# The footer parser on its own, for bench/footers.py.
+build/parse_footer: bench/parse_footer.c test/unit/host.c $(filter-out src/pg/%,$(OBJS))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(PG_CPPFLAGS) $^ -o $@ $(SHLIB_LINK)

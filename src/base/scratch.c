@@ -1,7 +1,7 @@
 #include "base/scratch.h"
 
 #define SMALLEST_BLOCK 176
-#define LARGEST_GROWTH ((size_t)1 << 20)
+#define LARGEST_GROWTH ((size_t)8 << 20)
 #define LARGEST_KEPT ((size_t)16 << 20)
 
 typedef struct ScratchBlock {
@@ -9,9 +9,12 @@ typedef struct ScratchBlock {
     uint8_t data[];
 } ScratchBlock;
 
+size_t scratch_next_growth(const Scratch *scratch) {
+    return LESSER(scratch->capacity / 2 + SMALLEST_BLOCK, LARGEST_GROWTH);
+}
+
 void scratch_add_block(Scratch *scratch, size_t size) {
-    size_t room = LESSER(scratch->capacity / 2 + SMALLEST_BLOCK, LARGEST_GROWTH);
-    room = GREATER(room, size + 8);
+    size_t room = GREATER(scratch_next_growth(scratch), size + 8);
     ScratchBlock *block = arena_alloc(scratch->arena, sizeof *block + room + SLACK_BYTES);
     block->older = scratch->blocks;
     scratch->blocks = block;

@@ -16,6 +16,7 @@ static inline Scratch scratch_in(Arena *arena) {
     return (Scratch){.arena = arena};
 }
 
+size_t scratch_next_growth(const Scratch *scratch);
 void scratch_add_block(Scratch *scratch, size_t size);
 void scratch_reset(Scratch *scratch);
 void scratch_release(Scratch *scratch);

@@ -134,6 +134,8 @@ static const uint64_t ONES_OF_NIBBLE[16] = {
 uint32_t mask_to_indexes(const uint8_t *mask, uint32_t count, uint16_t *indexes) {
     size_t found = 0;
     uint32_t i = 0;
+    if (!memchr(mask, 1, count))
+        return 0;
     for (uint64_t base = 0; i + 4 <= count; i += 4, base += 0x0004000400040004) {
         uint32_t four = load_u32(mask + i);
         /* One multiplication packs four mask bytes into a nibble, and another adds them up. */

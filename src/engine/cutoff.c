@@ -2,18 +2,23 @@
 
 #include <math.h>
 
+#include "base/cpu.h"
 #include "engine/evaluate.h"
+#include "engine/mapping.h"
 
 #define FIRST_RANK (UNKNOWN_RANK + 1)
 /* An ignored NULL ranks above every bound. */
 #define LAST_RANK (INT64_MAX - 1)
+#define BITS_OF_INFINITY INT64_C(0x7ff0000000000000)
 
 ALWAYS_INLINE int64_t rank_of_value(Storage storage, bool is_descending, Scalar value) {
     int64_t rank = value.integer;
     if (storage == STORE_FLOAT) {
-        double real = canonical_float(value.real);
-        rank = load_i64(&real);
-        rank ^= rank >> 63 & INT64_MAX;
+        /* On the bits, so that it vectorises. Both zeros get 0, and NaN the rank after infinity. */
+        int64_t magnitude = rank & INT64_MAX;
+        rank = magnitude > BITS_OF_INFINITY ? BITS_OF_INFINITY + 1
+               : rank < 0                   ? -magnitude
+                                            : magnitude;
     } else if (storage == STORE_WIDE) {
         rank = (int64_t)GREATER(LESSER(value.wide, INT64_MAX), INT64_MIN);
     } else if (storage == STORE_BYTES) {
@@ -21,7 +26,7 @@ ALWAYS_INLINE int64_t rank_of_value(Storage storage, bool is_descending, Scalar 
         memcpy(&head, value.bytes.data, LESSER(value.bytes.size, sizeof head));
         rank = (int64_t)(__builtin_bswap64(head) ^ (uint64_t)INT64_MIN);
     }
-    rank = is_descending ? ~rank : rank;
+    rank ^= -(int64_t)is_descending;
     return GREATER(LESSER(rank, LAST_RANK), FIRST_RANK);
 }
 
@@ -51,28 +56,36 @@ int64_t cutoff_best_rank(const Cutoff *cutoff, ValueRange range) {
                   rank_of_value(storage, is_descending, is_descending ? range.max : range.min));
 }
 
-ALWAYS_INLINE void rank_values(Storage storage, bool is_descending, const void *values,
-                               uint32_t count, int64_t *restrict ranks) {
-    for (uint32_t i = 0; i < count; i++)
-        ranks[i] = rank_of_value(storage, is_descending, values_get(values, storage, i));
+ALWAYS_INLINE void rank_keys_body(const Cutoff *cutoff, const Vector *keys, uint32_t count,
+                                  int64_t *restrict ranks) {
+    Storage storage = type_storage(cutoff->key->type);
+    bool is_descending = cutoff->is_descending;
+    const int64_t *words = keys->values, of_null = rank_of_null(cutoff);
+    const uint8_t *flags = keys->flags;
+    if (storage == STORE_INT)
+        for (size_t i = 0; i < count; i++)
+            ranks[i] = rank_of_value(STORE_INT, is_descending, (Scalar){.integer = words[i]});
+    else if (storage == STORE_FLOAT)
+        for (size_t i = 0; i < count; i++)
+            ranks[i] = rank_of_value(STORE_FLOAT, is_descending, (Scalar){.integer = words[i]});
+    else
+        for (size_t i = 0; i < count; i++)
+            ranks[i] = rank_of_value(storage, is_descending, values_get(words, storage, i));
+
+    for (size_t i = 0; flags && i < count; i++) {
+        int64_t flag = flags[i], rank = ranks[i];
+        ranks[i] = flag == 0 ? rank : flag == FLAG_NULL ? of_null : UNKNOWN_RANK;
+    }
 }
+CPU_DISPATCHED(void, rank_keys,
+               (const Cutoff *cutoff, const Vector *keys, uint32_t count, int64_t *ranks),
+               (cutoff, keys, count, ranks))
 
 void cutoff_rank_rows(const Cutoff *cutoff, Batch *batch, int64_t *ranks) {
-    Storage storage = type_storage(cutoff->key->type);
-    uint32_t count = batch->rows.count;
     Vector keys = expr_evaluate(cutoff->key, batch);
-    keys = vector_flatten(&keys, storage, count, &batch->scratch);
-    if (storage == STORE_INT)
-        rank_values(STORE_INT, cutoff->is_descending, keys.values, count, ranks);
-    else if (storage == STORE_FLOAT)
-        rank_values(STORE_FLOAT, cutoff->is_descending, keys.values, count, ranks);
-    else
-        rank_values(storage, cutoff->is_descending, keys.values, count, ranks);
-
-    int64_t of_null = rank_of_null(cutoff);
-    for (uint32_t i = 0; keys.flags && i < count; i++)
-        if (keys.flags[i])
-            ranks[i] = keys.flags[i] & FLAG_DEFERRED ? UNKNOWN_RANK : of_null;
+    keys =
+        vector_flatten(&keys, type_storage(cutoff->key->type), batch->rows.count, &batch->scratch);
+    rank_keys(cutoff, &keys, batch->rows.count, ranks);
 }
 
 static void add_to_heap(Cutoff *cutoff, int64_t rank) {
@@ -122,6 +135,8 @@ void cutoffs_narrow(Cutoff *cutoffs, int count, Batch *batch, bool offers) {
         if (!offers && cutoff_bound(cutoff) == LAST_RANK)
             return;
         cutoff_rank_rows(cutoff, batch, ranks);
+        if (integers_within(ranks, rows, cutoff_bound(cutoff) + 1, INT64_MAX))
+            continue;
         if (offers)
             cutoff_offer(cutoff, ranks, rows);
         int64_t bound = cutoff_bound(cutoff);

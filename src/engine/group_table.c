@@ -3,9 +3,10 @@
 #include "base/hash.h"
 
 #define FEWEST_SLOTS 1024
-/* A table with more slots than this is taken to be out of the processor's cache. */
-#define CACHED_SLOTS 16384
-#define PREFETCH_DISTANCE 16
+/* A table with more groups than this is taken to be out of the processor's cache. */
+#define CACHED_GROUPS 8192
+#define TOUCHED_TOGETHER 128
+#define TOUCH(address) ((void)*(const volatile uint8_t *)(address))
 
 GroupLayout group_layout_of(const Storage *keys, int key_count, Arena *arena) {
     GroupLayout layout = {
@@ -182,39 +183,50 @@ ALWAYS_INLINE void probe_rows(size_t numbers_end, size_t keys_end, GroupTable *t
     }
 }
 
-/* Brings in each key's slot, then the row that it leads to, then that row's first string. */
-static void prefetch_groups(const GroupTable *table, const uint64_t *hashes, uint32_t count,
-                            uint32_t *likely) {
+/*
+ * Brings in each key's slot, then the row that it leads to, then that row's first string. These are
+ * real loads, which overlap because none depends on another; prefetch hints get dropped on TLB
+ * misses.
+ */
+static void touch_groups(const GroupTable *table, const uint64_t *hashes, uint32_t count) {
     const GroupLayout *layout = table->layout;
+    const uint64_t *slots = table->slots;
+    const uint8_t *likely[TOUCHED_TOGETHER];
     size_t mask = table->slot_count - 1;
-    uint32_t found = 0;
-    for (size_t i = 0; i < count + PREFETCH_DISTANCE; i++) {
-        if (i < count)
-            __builtin_prefetch(&table->slots[(uint32_t)hashes[i] & mask]);
-        if (i < PREFETCH_DISTANCE)
-            continue;
-        uint32_t hash = (uint32_t)hashes[i - PREFETCH_DISTANCE];
-        uint64_t first = table->slots[hash & mask], second = table->slots[(hash + 1) & mask];
-        uint32_t entry = (uint32_t)(second >> 32 == hash ? second : first);
-        likely[found] = entry - (entry != 0);
-        __builtin_prefetch(group_row(table, likely[found]));
-        found += entry != 0;
+    for (size_t i = 0; i < count; i++)
+        TOUCH(&slots[(uint32_t)hashes[i] & mask]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t hash = (uint32_t)hashes[i];
+        uint64_t first = slots[hash & mask], second = slots[(hash + 1) & mask],
+                 third = slots[(hash + 2) & mask];
+        uint64_t entry = (first & -(uint64_t)(first >> 32 == hash)) |
+                         (second & -(uint64_t)(second >> 32 == hash)) |
+                         (third & -(uint64_t)(third >> 32 == hash));
+        likely[i] = group_row(table, LESSER((uint32_t)entry - (entry != 0), table->count - 1));
     }
-    for (size_t i = 0; layout->numbers_end < layout->keys_end && i < found; i++) {
-        Bytes string = *(const Bytes *)(group_row(table, likely[i]) + layout->numbers_end);
-        __builtin_prefetch(string.data);
-        __builtin_prefetch(string.data + string.size);
+    for (size_t i = 0, last = layout->row_size - 1; i < count; i++) {
+        TOUCH(likely[i]);
+        TOUCH(likely[i] + last);
+    }
+    for (size_t i = 0, at = layout->numbers_end; at < layout->keys_end && i < count; i++) {
+        Bytes string = *(const Bytes *)(likely[i] + at);
+        TOUCH(string.data);
+        TOUCH(string.data + string.size);
     }
 }
 
 void group_table_find(GroupTable *table, const uint8_t *keys, size_t stride, uint32_t count,
                       uint32_t *groups) {
-    uint64_t hashes[BATCH_ROWS];
     make_room(table, count);
-    group_keys_hash(table->layout, keys, stride, count, hashes);
-    if (table->slot_count > CACHED_SLOTS)
-        prefetch_groups(table, hashes, count, groups);
-    FOR_KEY_SHAPE(table->layout, probe_rows, table, keys, stride, count, hashes, groups);
+    for (uint32_t first = 0; first < count;
+         first += TOUCHED_TOGETHER, keys += TOUCHED_TOGETHER * stride) {
+        uint64_t hashes[TOUCHED_TOGETHER];
+        uint32_t step = LESSER(count - first, TOUCHED_TOGETHER);
+        group_keys_hash(table->layout, keys, stride, step, hashes);
+        if (table->count > CACHED_GROUPS)
+            touch_groups(table, hashes, step);
+        FOR_KEY_SHAPE(table->layout, probe_rows, table, keys, stride, step, hashes, groups + first);
+    }
     table->rows.size = table->count * table->layout->row_size;
 }
 
@@ -224,7 +236,8 @@ size_t group_table_footprint(const GroupTable *table) {
     if (slot_count > INT32_MAX)
         return SIZE_MAX;
     return (slot_count + while_growing) * sizeof(uint64_t) + table->rows.size +
-           BATCH_ROWS * table->layout->row_size + table->strings.capacity;
+           BATCH_ROWS * table->layout->row_size + table->strings.capacity +
+           scratch_next_growth(&table->strings);
 }
 
 void group_table_clear(GroupTable *table, bool shrinks) {

@@ -9,12 +9,12 @@ static int32_t *number_field(ParquetPageHeader *header, PageType kind, int id) {
     int32_t *const of_version_2[] = {
         &header->value_count,    NULL, NULL, &header->encoding, &header->definition_size,
         &header->repetition_size};
-    int last = kind == PAGE_DICTIONARY ? 2
-               : kind == PAGE_DATA     ? COUNT_OF(of_version_1)
-                                       : COUNT_OF(of_version_2);
-    if (id < 1 || id > last)
+    if (id < 1)
         return NULL;
-    return (kind == PAGE_DATA_V2 ? of_version_2 : of_version_1)[id - 1];
+    if (kind == PAGE_DATA_V2)
+        return id <= COUNT_OF(of_version_2) ? of_version_2[id - 1] : NULL;
+    return id <= (kind == PAGE_DICTIONARY ? 2 : COUNT_OF(of_version_1)) ? of_version_1[id - 1]
+                                                                        : NULL;
 }
 
 static PageType parse_details(Thrift *in, ParquetPageHeader *header, PageType kind) {

@@ -14,12 +14,12 @@
 #define ROWS_IN_PAGE 20000
 
 Reading reading_of_all(const Survey *survey) {
-    /* With Bloom filters, a group is read only if it has a row, or by a false positive. */
-    double share =
-        survey->has_bloom_filters
-            ? Min(Max(survey->passing_rows / 10, 1) / Max(survey->kept_groups, 1) + 0.02, 1)
-            : 1;
-    return (Reading){share, survey->passing_rows};
+    if (!survey->has_bloom_filters)
+        return (Reading){1, survey->passing_rows};
+    /* A value that each group could hold once is taken to be in only one of them. */
+    double groups = Max(survey->kept_groups, 1);
+    double share = Min(Max(survey->passing_rows / groups, 1) / groups + BLOOM_FALSE_POSITIVES, 1);
+    return (Reading){share, survey->passing_rows * share};
 }
 
 Cost cost_of_pruning(const Survey *survey) {

@@ -3,6 +3,7 @@
 
 #include "pg/aggregate_plan.h"
 #include "pg/analyze.h"
+#include "pg/host.h"
 #include "pg/import.h"
 #include "pg/settings.h"
 #include "pg/shared_scan.h"
@@ -13,6 +14,7 @@ extern PGDLLEXPORT void _PG_init(void);
 
 void _PG_init(void) {
     settings_define();
+    host_prepare_allocator();
 }
 
 static ForeignScan *make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relation, ForeignPath *path,

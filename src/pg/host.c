@@ -1,7 +1,9 @@
 #include "pg/host.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
@@ -12,6 +14,9 @@
 
 #include "base/utf8.h"
 
+#define HUGE_PAGE_BYTES (2 << 20)
+#define KEPT_ALLOCATION_BYTES (8 << 20)
+
 Arena *arena_create(Arena *parent, const char *name) {
     return arena_of(
         AllocSetContextCreateInternal(context_of(parent), name, ALLOCSET_START_SMALL_SIZES));
@@ -21,16 +26,33 @@ void arena_destroy(Arena *arena) {
     MemoryContextDelete(context_of(arena));
 }
 
+/* Hash tables are probed at random, and with small pages most of their time goes to the TLB. */
+static void *with_huge_pages(void *allocation, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE_BYTES) {
+        /* The advice covers the whole mapping, which stays one piece that realloc() can move. */
+        size_t before = (uintptr_t)allocation % (uintptr_t)getpagesize();
+        madvise((char *)allocation - before, size + before, MADV_HUGEPAGE);
+    }
+#endif
+    return allocation;
+}
+
 void *arena_alloc(Arena *arena, size_t size) {
-    return MemoryContextAllocHuge(context_of(arena), size);
+    return with_huge_pages(MemoryContextAllocHuge(context_of(arena), size), size);
 }
 
 void *arena_alloc_zeroed(Arena *arena, size_t size) {
-    return MemoryContextAllocExtended(context_of(arena), size, MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO);
+    return memset(arena_alloc(arena, size), 0, size);
 }
 
 void *arena_resize(void *allocation, size_t size) {
-    return repalloc_huge(allocation, size);
+    return with_huge_pages(repalloc_huge(allocation, size), size);
+}
+
+void host_prepare_allocator(void) {
+    void *volatile block = malloc(KEPT_ALLOCATION_BYTES);
+    free(block);
 }
 
 void arena_free(void *allocation) {

@@ -4,7 +4,6 @@
 #include "pg/host.h"
 
 #define MOST_PROBES 32
-#define BLOOM_FALSE_POSITIVES 0.02
 
 typedef struct GroupSpread {
     int64_t best, worst; /* ranks */

@@ -38,8 +38,8 @@ static Oid type_of_point_in_time(const char *text) {
 static Oid type_of_number(const char *text) {
     text += *text == '-';
     size_t digits = strspn(text, DIGITS);
-    /* 01 is a month, but 01234 is a code whose zero matters. */
-    if (digits == 0 || digits > NARROW_DIGITS || (digits > 2 && text[0] == '0'))
+    /* 01 is a month and 0042 a bucket, but 01234 is a code whose zero matters. */
+    if (digits == 0 || digits > NARROW_DIGITS || (digits > 4 && text[0] == '0'))
         return TEXTOID;
     if (!text[digits])
         return strtoll(text, NULL, 10) <= PG_INT32_MAX ? INT4OID : INT8OID;

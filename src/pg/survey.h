@@ -8,6 +8,8 @@
 
 #include "engine/cutoff.h"
 
+#define BLOOM_FALSE_POSITIVES 0.01
+
 /* An expression whose spread over the row groups matters: a sort key, or a join column. */
 typedef struct SurveyKey {
     Expr *expr;

@@ -1,0 +1,18 @@
+# The core without a server, under the address and undefined-behaviour sanitizers.
+UNIT_SOURCES = $(filter-out src/pg/%,$(wildcard src/*/*.c)) $(wildcard test/unit/*.c)
+UNIT_OBJECTS = $(patsubst %.c,build/unit/%.o,$(UNIT_SOURCES))
+UNIT_FLAGS = -std=gnu11 -g -O1 -fno-strict-aliasing -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+
+build/unit/%.o: %.c | check-libraries
+	@mkdir -p $(@D)
+	$(CC) $(UNIT_FLAGS) $(WARNINGS) $(PG_CPPFLAGS) -c $< -o $@
+
+build/unit/run: $(UNIT_OBJECTS)
+	$(CC) $(UNIT_FLAGS) $^ -o $@ $(SHLIB_LINK)
+
+.PHONY: unit-test
+unit-test: build/unit/run
+	build/unit/run
+
+-include $(UNIT_OBJECTS:.o=.d)

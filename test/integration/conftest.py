@@ -1,0 +1,140 @@
+"""Fixtures for tests that run against the server that scripts/with-server starts."""
+
+import contextlib
+import itertools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import psycopg2
+import pytest
+from parquet_writer import Layout, file_bytes
+
+DATA = Path(__file__).parents[1] / "data"
+NUMBERS = itertools.count()
+PARALLEL = {
+    "parallel_setup_cost": 0,
+    "parallel_tuple_cost": 0,
+    "min_parallel_table_scan_size": 0,
+    "max_parallel_workers_per_gather": 2,
+}
+
+
+class Database:
+    """A connection to a database of its own, and a directory that the server can read."""
+
+    def __init__(self, encoding="UTF8"):
+        self.name = f"test_{os.getpid()}_{next(NUMBERS)}"
+        self.administer(
+            f"CREATE DATABASE {self.name} TEMPLATE template0 ENCODING '{encoding}' LOCALE 'C'"
+        )
+        self.connection = self.connect()
+        self.directory = Path(tempfile.mkdtemp(dir=os.environ.get("SCRATCH")))
+        self.directory.chmod(0o755)
+        self.run(
+            "CREATE EXTENSION parquet_fdw; CREATE SERVER parquet FOREIGN DATA WRAPPER parquet_fdw"
+        )
+
+    @staticmethod
+    def administer(statement):
+        with contextlib.closing(psycopg2.connect("")) as connection:
+            connection.autocommit = True
+            connection.cursor().execute(statement)
+
+    def connect(self):
+        connection = psycopg2.connect(
+            dbname=self.name, client_encoding="UTF8", options="-c timezone=UTC"
+        )
+        connection.autocommit = True
+        return connection
+
+    def close(self):
+        self.connection.close()
+        self.administer(f"DROP DATABASE {self.name} WITH (FORCE)")
+        shutil.rmtree(self.directory)
+
+    def run(self, query, *arguments):
+        cursor = self.connection.cursor()
+        cursor.execute(query, arguments or None)
+        return cursor.fetchall() if cursor.description else None
+
+    def value(self, query, *arguments):
+        ((value,),) = self.run(query, *arguments)
+        return value
+
+    def column(self, query, *arguments):
+        return [value for (value,) in self.run(query, *arguments)]
+
+    def error(self, query, *arguments):
+        """The SQLSTATE and the whole text of the error that the query must raise."""
+        with pytest.raises(psycopg2.Error) as caught:
+            self.run(query, *arguments)
+        assert not self.connection.closed
+        return caught.value.pgcode, caught.value.pgerror
+
+    @contextlib.contextmanager
+    def settings(self, values):
+        self.run("".join(f"SET {name} = '{value}';" for name, value in values.items()) + "SELECT")
+        try:
+            yield
+        finally:
+            self.run("".join(f"RESET {name};" for name in values) + "SELECT")
+
+    def nodes(self, query, options="ANALYZE"):
+        pending, nodes = [self.value(f"EXPLAIN ({options}, FORMAT JSON) {query}")[0]["Plan"]], []
+        while pending:
+            nodes.append(pending.pop())
+            pending += nodes[-1].get("Plans", [])
+        return nodes
+
+    def scan(self, query, options="ANALYZE"):
+        """The query's one Foreign Scan, as EXPLAIN shows it."""
+        (scan,) = [
+            node for node in self.nodes(query, options) if node["Node Type"] == "Foreign Scan"
+        ]
+        return scan
+
+    def save(self, data, name=None):
+        path = self.directory / (name or f"file{next(NUMBERS)}.parquet")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return str(path)
+
+    def write(self, fields, rows, name=None, **layout):
+        """For a file of one field, `rows` may be its values."""
+        if not isinstance(fields, list):
+            fields, rows = [fields], [{fields.name: value} for value in rows]
+        return self.save(file_bytes(fields, rows, Layout(**layout)), name)
+
+    def bundled(self, name):
+        target = self.directory / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if not target.exists():
+            (shutil.copytree if (DATA / name).is_dir() else shutil.copy)(DATA / name, target)
+        return str(target)
+
+    def table(self, path, columns="", **options):
+        name = f"t{next(NUMBERS)}"
+        options = {"filename": str(path), **options}
+        self.run(
+            f"CREATE FOREIGN TABLE {name} ({columns}) SERVER parquet OPTIONS ({', '.join(f'{key} %s' for key in options)})",
+            *options.values(),
+        )
+        return name
+
+    def types(self, table):
+        return dict(
+            self.run(
+                "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute "
+                "WHERE attrelid = %s::regclass AND attnum > 0 ORDER BY attnum",
+                table,
+            )
+        )
+
+
+@pytest.fixture(scope="module")
+def db():
+    os.umask(0o022)
+    with contextlib.closing(Database()) as database:
+        yield database

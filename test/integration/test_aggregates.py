@@ -1,0 +1,155 @@
+"""Pushed-down aggregates at their edges. test_differential.py covers the ordinary cases."""
+
+import time
+
+import page_encodings as enc
+import pytest
+from conftest import PARALLEL
+from parquet_schema import column, decimal
+
+MODES = {
+    "serial": {},
+    "tiny": {"work_mem": "64kB"},
+    "parallel": PARALLEL,
+    "parallel_tiny": {**PARALLEL, "work_mem": "64kB"},
+    "no_workers": {**PARALLEL, "max_parallel_workers": 0},
+    "no_leader": {**PARALLEL, "parallel_leader_participation": "off"},
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def many(db):
+    fields = [column("id", "int32"), column("key", "string"), decimal("amount", enc.INT64, 18, 2)]
+    rows = [
+        {"id": i, "key": f"key-{i * 7919 % 150_000}", "amount": i * 10**12} for i in range(200_000)
+    ]
+    db.run(
+        f"ALTER TABLE {db.table(db.write(fields, rows, group_rows=25_000))} RENAME TO many; SET jit = off"
+    )
+
+
+def both_ways(db, query):
+    with db.settings({"parquet_fdw.enable_aggregate_pushdown": "off"}):
+        expected = db.run(query)
+    assert db.run(query) == expected
+    return any("Pushed Aggregates" in node for node in db.nodes(query, "COSTS"))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_many_groups(db, mode):
+    groups = "SELECT key, count(*) n, sum(amount * amount * amount) s, max(key) m, count(DISTINCT id % 2) d FROM many GROUP BY key"
+    with db.settings(MODES[mode]):
+        assert both_ways(db, f"SELECT count(*), sum(hashtext(g::text)) FROM ({groups} OFFSET 0) g")
+        assert db.run("SELECT count(DISTINCT key), count(DISTINCT id), count(*) FROM many") == [
+            (150_000, 200_000, 200_000)
+        ]
+        scan = db.scan(groups)
+    assert scan["Parallel Aware"] == ("parallel_setup_cost" in MODES[mode])
+    assert scan["Bytes Spilled"] > 0 or "tiny" not in mode
+
+
+def test_few_groups_need_no_temporary_file(db):
+    with db.settings({**PARALLEL, "temp_file_limit": 0}):
+        assert db.run("SELECT id % 2, count(*) FROM many GROUP BY 1 ORDER BY 1") == [
+            (0, 100_000),
+            (1, 100_000),
+        ]
+
+
+@pytest.mark.parametrize("mode", ["serial", "parallel"])
+def test_top_groups_are_cut_before_the_sort(db, mode):
+    query = (
+        "SELECT key, sum(id) FROM many GROUP BY key HAVING count(*) = 1 ORDER BY 2 DESC, 1 LIMIT 5"
+    )
+    with db.settings(MODES[mode]):
+        assert both_ways(db, query)
+        assert db.scan(query)["Actual Rows"] < 20_000
+
+
+def test_row_count_comes_from_the_footer(db):
+    time.sleep(0.03)
+    assert db.scan("SELECT count(*) FROM many")["Bytes Read"] == 0
+
+
+def test_rescans(db):
+    assert both_ways(
+        db,
+        "SELECT v, (SELECT sum(id + v) FROM many WHERE id < v) FROM (VALUES (0), (3), (30000), (2)) t(v)",
+    )
+    with db.settings(
+        {**PARALLEL, "enable_material": "off", "enable_hashjoin": "off", "enable_mergejoin": "off"}
+    ):
+        query = "SELECT * FROM (VALUES (1), (2), (3)) t(v) LEFT JOIN (SELECT id % 5000 g, count(*) FROM many GROUP BY 1) s ON g < v ORDER BY 1, 2"
+        assert both_ways(db, query)
+        assert any(
+            node["Node Type"].startswith("Gather") and node["Actual Loops"] == 3
+            for node in db.nodes(query)
+        )
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*), sum(id), min(key), avg(amount), stddev(id) FROM many WHERE id < 0",
+        "SELECT key, count(*) FROM many WHERE id < 0 GROUP BY key",
+        "SELECT count(*) FROM many WHERE current_user = 'nobody'",
+        "SELECT count(*) FROM many WHERE (SELECT false) AND id < 1 / (SELECT 0)",
+        "SELECT count(*) FROM many HAVING count(*) < 0",
+        "SELECT id > 5, count(*) FROM many WHERE id > 5 AND id < 9 GROUP BY id ORDER BY id",
+        "SELECT sum(100 / id) FILTER (WHERE id <> 0), sum(CASE WHEN id = 0 THEN 0 ELSE 100 / abs(id) END) FROM many",
+        "SELECT (id % 3 + 1) * 2, count(*) + (SELECT 1) FROM many GROUP BY id % 3 + 1 ORDER BY 1",
+        "SELECT sum(CASE WHEN id < 0 THEN amount ELSE 0 END)::text, avg(amount / 3)::text FROM many",
+        "SELECT id % 2, rank() OVER (ORDER BY sum(id)) FROM many GROUP BY 1 ORDER BY 1 LIMIT 1",
+    ],
+)
+def test_same_answer(db, query):
+    assert both_ways(db, query)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT count(*) FROM many WHERE random() < 2",
+        "SELECT string_agg(key, '' ORDER BY id) FROM many WHERE id < 3",
+        "SELECT count(*) FROM many WHERE id < 3 GROUP BY ROLLUP (id) ORDER BY 1",
+        "SELECT count(*) FROM many WHERE id < 3 GROUP BY id * interval '1 day'",
+        "SELECT count(many) FROM many WHERE id < 3",
+        "SELECT count(*) FROM many WHERE id < 3 GROUP BY key COLLATE folded",
+    ],
+)
+def test_declined(db, query):
+    db.run(
+        "CREATE COLLATION IF NOT EXISTS folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+    )
+    assert not both_ways(db, query)
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "call", "result"),
+    [
+        ("float", [16777216.0, 1.0, 1.0], "sum(a)", "1.6777216e+07"),
+        ("double", [-0.0], "sum(a)", "-0"),
+        ("double", [1e308, 1e308], "sum(a)", None),
+        ("double", [1e200, -1e200], "avg(a)", None),
+        ("int32", [2**31 - 1], "sum(a + 1)", None),
+        ("int32", [1, 2], "avg(a)", "1.5000000000000000"),
+        ("int64", [2**63 - 1] * 3, "sum(a)", str(3 * (2**63 - 1))),
+    ],
+)
+def test_postgresqls_own_arithmetic(db, kind, values, call, result):
+    query = f"SELECT ({call})::text FROM {db.table(db.write(column('a', kind), values))}"
+    assert "Pushed Aggregates" in db.scan(query, "COSTS")
+    assert db.value(query) == result if result else db.error(query)[0] == "22003"
+
+
+def test_keys_that_are_equal_but_not_identical(db):
+    floats = db.table(db.write(column("a", "double"), [-0.0, 0.0, float("nan"), -float("nan")]))
+    assert db.run(f"SELECT a::text, count(*) FROM {floats} t GROUP BY t.a ORDER BY t.a") == [
+        ("-0", 2),
+        ("NaN", 2),
+    ]
+    path = db.write(column("a", "string"), ["1.0", "1.00", "NaN", "NaN", "2"])
+    for declared, one in ("numeric", "1.0"), ("numeric(5,2)", "1.00"):
+        query = f"SELECT a::text, count(*), sum(a)::text FROM {db.table(path, f'a {declared}')} t GROUP BY t.a ORDER BY t.a"
+        assert both_ways(db, query)
+        assert db.run(query)[::2] == [(one, 2, "2.00"), ("NaN", 2, "NaN")]

@@ -1,0 +1,137 @@
+"""Damaged files, cancellation, and what a failed query leaves behind."""
+
+import random
+import time
+from pathlib import Path
+from unittest import mock
+
+import awkward_data as data
+import page_encodings as enc
+import psycopg2
+import pytest
+from conftest import DATA, PARALLEL
+from parquet_schema import REQUIRED, column, group
+from parquet_writer import Layout, file_bytes, metadata_of
+from thrift import I64, Raw, varint
+
+DATA_ERRORS = ("XX001", "0A000", "54000", "42804", "42702", "22")
+
+
+def damaged(original, rng):
+    changed = bytearray(original)
+    footer_size = int.from_bytes(original[-8:-4], "little") + 8
+    for _ in range(rng.choice([1, 1, 2, 8])):
+        at = len(changed) - 1 - rng.randrange(rng.choice([footer_size, len(changed), len(changed)]))
+        changed[at] = rng.choice(
+            [0, 0xFF, 0x7F, 0x80, changed[at] ^ 1 << rng.randrange(8), rng.randrange(256)]
+        )
+    return bytes(changed)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *data.LAYOUTS,
+        "spark_variant",
+        "pyarrow_v2_delta_brotli",
+        "polars_small_pages",
+        "spark_legacy_lz4",
+    ],
+)
+def test_corruptions_give_rows_or_a_data_error(db, name):
+    if name in data.LAYOUTS:
+        original = file_bytes(
+            data.FIELDS, data.make_rows(1)[::8], Layout(**{**data.LAYOUTS[name], "codec": "none"})
+        )
+    else:
+        original = (DATA / f"writers/{name}.parquet").read_bytes()
+    table, rng, failures = (
+        db.table(db.save(original, "damaged.parquet"), read_mode="range", missing_columns="null"),
+        random.Random(name),
+        0,
+    )
+    for _ in range(250):
+        db.save(damaged(original, rng), "damaged.parquet")
+        try:
+            db.run(
+                f"SELECT sum(length(t::text)) FROM {table} t WHERE {rng.choice(['true', 'id % 5 = 0', 'id IN (800, 1200)'])}"
+            )
+        except psycopg2.Error as error:
+            assert (error.pgcode or "").startswith(DATA_ERRORS), error
+            assert "damaged.parquet" in error.pgerror
+            failures += 1
+    assert failures > 25
+
+
+def test_every_truncation_is_an_error(db):
+    original = file_bytes([column("a", "int32")], [{"a": 1}], Layout())
+    table = db.table(db.save(original, "cut.parquet"))
+    for size in range(len(original)):
+        db.save(original[:size], "cut.parquet")
+        assert db.error(f"SELECT * FROM {table}")[0] == "XX001"
+
+
+def test_huge_claims_are_refused(db):
+    deep = column("leaf", "int32")
+    for _ in range(200):
+        deep = group("a", deep)
+    endless = Raw(9, b"\xfc" + varint(2**31))
+    nested = Raw(12, b"\x1c" * 100_000)
+    for path in (
+        db.write(deep, [None]),
+        *(
+            db.write(column("a", "int32"), [1], edit_footer=lambda f, e=edit: f.update(e))
+            for edit in ({2: endless}, {4: endless}, {99: nested})
+        ),
+    ):
+        assert db.error("SELECT * FROM parquet_schema(%s)", path)[0] in ("XX001", "54000")
+
+
+@pytest.fixture(scope="module")
+def endless(db):
+    """Eighty billion equal rows, from runs of one dictionary code."""
+    rows = 2**31 - 1
+
+    def edit(footer):
+        for index, row_group in enumerate(footer[4]):
+            row_group[3] = metadata_of(footer, index)[5] = I64(rows)
+        footer[3] = I64(rows * len(footer[4]))
+
+    def edit_header(header):
+        header.get(5, {})[1] = rows
+
+    layout = Layout(
+        encoding=enc.DICTIONARY, group_rows=1, edit_footer=edit, edit_page_header=edit_header
+    )
+    with mock.patch.object(enc, "hybrid", return_value=varint(rows << 1)):
+        return db.table(
+            db.save(file_bytes([column("a", "int32", REQUIRED)], [{"a": 1}] * 40, layout))
+        )
+
+
+def test_failed_queries_leak_nothing(db):
+    path = db.write(column("a", "int64"), [1, 2**40], codec="zstd")
+    table = db.table(path, "a int")
+    process = Path(f"/proc/{db.value('SELECT pg_backend_pid()')}")
+
+    def usage_after(count):
+        db.run(
+            f"DO $$BEGIN FOR i IN 1..{count} LOOP BEGIN PERFORM sum(a) FROM {table}; RAISE 'no error'; "
+            "EXCEPTION WHEN numeric_value_out_of_range THEN END; END LOOP; END$$"
+        )
+        return int((process / "statm").read_text().split()[1]), len(
+            db.run(f"SELECT pg_ls_dir('{process}/fd')")
+        )
+
+    (pages, descriptors), (later_pages, later_descriptors) = usage_after(500), usage_after(5000)
+    assert later_descriptors == descriptors
+    assert later_pages < pages + 500
+
+
+@pytest.mark.parametrize("mode", [{}, PARALLEL])
+@pytest.mark.parametrize("query", ["SELECT * FROM {} WHERE a * a = a + a", "SELECT sum(a) FROM {}"])
+def test_cancellation_is_prompt(db, endless, query, mode):
+    started = time.monotonic()
+    with db.settings({**mode, "jit": "off", "statement_timeout": "200ms"}):
+        assert db.error(query.format(endless))[0] == "57014"
+    assert time.monotonic() - started < 10
