@@ -125,6 +125,15 @@ void cutoff_offer(Cutoff *cutoff, const int64_t *ranks, uint32_t count) {
     }
 }
 
+ALWAYS_INLINE void mark_admitted_body(const int64_t *ranks, uint32_t count, int64_t bound,
+                                      uint8_t *restrict mask) {
+    for (size_t i = 0; i < count; i++)
+        mask[i] |= ranks[i] <= bound;
+}
+CPU_DISPATCHED(void, mark_admitted,
+               (const int64_t *ranks, uint32_t count, int64_t bound, uint8_t *mask),
+               (ranks, count, bound, mask))
+
 void cutoffs_narrow(Cutoff *cutoffs, int count, Batch *batch, bool offers) {
     uint32_t rows = batch->rows.count;
     uint8_t mask[BATCH_ROWS] = {0};
@@ -139,9 +148,7 @@ void cutoffs_narrow(Cutoff *cutoffs, int count, Batch *batch, bool offers) {
             continue;
         if (offers)
             cutoff_offer(cutoff, ranks, rows);
-        int64_t bound = cutoff_bound(cutoff);
-        for (uint32_t i = 0; i < rows; i++)
-            mask[i] |= ranks[i] <= bound;
+        mark_admitted(ranks, rows, cutoff_bound(cutoff), mask);
     }
     batch_narrow(batch, mask);
 }

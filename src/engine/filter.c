@@ -16,8 +16,12 @@ FilterList filters_create(Filter *filters, int count, Scratch *memory) {
 }
 
 static double cost_per_dropped_row(const Filter *filter) {
-    double cost = filter_qual(filter)->is_costly ? 3 : 1;
-    double passing = filter_qual(filter)->has_unknown && filter->rows_in == 0
+    const BatchExpr *qual = filter_qual(filter);
+    double cost =
+        qual->is_costly || (qual->arg_count > 0 && type_storage(qual->args[0]->type) == STORE_BYTES)
+            ? 3
+            : 1;
+    double passing = qual->has_unknown && filter->rows_in == 0
                          ? 1
                          : (filter->rows_out + 1) / (filter->rows_in + 2);
     return cost / (1.001 - passing);

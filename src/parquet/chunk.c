@@ -2,20 +2,33 @@
 
 #include "parquet/limits.h"
 
+/* Copying these is several times quicker than the string instruction that would clear a struct. */
+const StatedStatistics NO_STATISTICS = {.min_is_exact = ABSENT, .max_is_exact = ABSENT};
+static ColumnChunk BLANK_CHUNK = {.data_page_count = ABSENT};
+
 static OptionalInt optional_i64(Thrift *in) {
     return (OptionalInt){thrift_i64(in), true};
 }
 
+/* Most bounds are numbers, for which one word is enough. */
+ALWAYS_INLINE Bytes keep_bound(Thrift *in, Scratch *memory) {
+    Bytes bound = thrift_binary(in);
+    if (bound.size > sizeof(uint64_t) || in->end - bound.data < (ptrdiff_t)sizeof(uint64_t))
+        return scratch_copy(memory, bound);
+    return (Bytes){memcpy(scratch_alloc(memory, sizeof(uint64_t)), bound.data, sizeof(uint64_t)),
+                   bound.size};
+}
+
 static const StatedStatistics *parse_statistics(Thrift *in, Scratch *memory) {
     StatedStatistics *stated = SCRATCH_ARRAY(memory, StatedStatistics, 1);
-    *stated = (StatedStatistics){.min_is_exact = ABSENT, .max_is_exact = ABSENT};
+    *stated = NO_STATISTICS;
     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
         switch (thrift_key(field)) {
         case FIELD(1, BINARY):
-            stated->legacy_max = scratch_copy(memory, thrift_binary(in));
+            stated->legacy_max = keep_bound(in, memory);
             break;
         case FIELD(2, BINARY):
-            stated->legacy_min = scratch_copy(memory, thrift_binary(in));
+            stated->legacy_min = keep_bound(in, memory);
             break;
         case FIELD(3, I64):
             stated->null_count = optional_i64(in);
@@ -24,10 +37,10 @@ static const StatedStatistics *parse_statistics(Thrift *in, Scratch *memory) {
             stated->distinct_count = optional_i64(in);
             break;
         case FIELD(5, BINARY):
-            stated->max = scratch_copy(memory, thrift_binary(in));
+            stated->max = keep_bound(in, memory);
             break;
         case FIELD(6, BINARY):
-            stated->min = scratch_copy(memory, thrift_binary(in));
+            stated->min = keep_bound(in, memory);
             break;
         case FIELD(7, BOOL):
             stated->max_is_exact = field.truth;
@@ -173,7 +186,7 @@ static const char *parse_metadata(ColumnChunk *chunk, Thrift *in, const SchemaNo
 const char *chunk_parse(ColumnChunk *chunk, Thrift *in, const SchemaNode *leaf,
                         bool with_statistics, Scratch *memory) {
     const char *defect = "column chunk has no metadata";
-    *chunk = (ColumnChunk){.data_page_count = ABSENT};
+    *chunk = BLANK_CHUNK;
     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
         switch (thrift_key(field)) {
         case FIELD(1, BINARY):

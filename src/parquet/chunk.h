@@ -17,6 +17,8 @@ typedef struct StatedStatistics {
     int8_t min_is_exact, max_is_exact; /* 0, 1 or ABSENT */
 } StatedStatistics;
 
+extern const StatedStatistics NO_STATISTICS;
+
 /* Zero stands for an absent offset or size. */
 typedef struct FileRange {
     int64_t offset;

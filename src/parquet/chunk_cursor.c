@@ -4,7 +4,7 @@ void chunk_cursor_init(ChunkCursor *cursor, ReadContext *context, Arena *arena) 
     ByteBuffer empty = buffer_in(arena);
     *cursor = (ChunkCursor){.pages = {.context = context, .window = empty},
                             .chunk_memory = scratch_in(arena),
-                            .dictionary = {.page = empty, .decoded = empty},
+                            .dictionary = {.page = empty, .decoded = empty, .compressed = empty},
                             .values = {.place = &cursor->pages.place, .previous = empty},
                             .repacked_levels = {empty, empty},
                             .page_buffers = empty};
@@ -19,6 +19,7 @@ void chunk_cursor_open(ChunkCursor *cursor, ChunkRef ref) {
     cursor->dictionary.id = 0;
     cursor->index = (OffsetIndex){0};
     cursor->tried_index = false;
+    cursor->expects_few_rows = true;
     cursor->next_offset = cursor->pages.start;
     cursor->body = (Bytes){0};
     cursor->buffers_in_use = 0;
@@ -63,7 +64,7 @@ void chunk_cursor_start_batch(ChunkCursor *cursor) {
 
 Dictionary *chunk_cursor_dictionary(ChunkCursor *cursor) {
     if (!cursor->dictionary.id)
-        dictionary_load(&cursor->dictionary, &cursor->pages);
+        dictionary_load(&cursor->dictionary, &cursor->pages, cursor->expects_few_rows);
     return &cursor->dictionary;
 }
 

@@ -12,6 +12,7 @@ typedef struct ChunkCursor {
     Dictionary dictionary;
     OffsetIndex index;
     bool tried_index;
+    bool expects_few_rows; /* until a reader finds otherwise */
 
     ParquetPageHeader header; /* of the current data page */
     int64_t page_offset;

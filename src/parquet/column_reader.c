@@ -2,6 +2,8 @@
 
 /* A dictionary this small is always worth keeping as codes. */
 #define SMALL_DICTIONARY 4096
+/* With more rows than this in a chunk's first batch, most of its dictionary will be needed. */
+#define FEW_ROWS 8
 
 /* The vector under construction. It holds codes until a page forces it to hold values. */
 typedef struct Output {
@@ -100,27 +102,25 @@ static void make_flat(Output *out, Dictionary *dictionary) {
         gather_by_u32(out->values, dictionary_entries(dictionary), width, out->codes, out->count);
 }
 
-/* `packed` has the non-NULL values, and room for one more, which becomes the filler. */
-ALWAYS_INLINE void spread_of_width(uint8_t *to, uint8_t *packed, uint32_t present,
-                                   const void *filler, const uint8_t *nulls, uint32_t count,
-                                   size_t width) {
-    memcpy(packed + present * width, filler, width);
-    for (uint32_t i = 0, next = 0; i < count; i++) {
-        uint32_t null_mask = 0U - nulls[i];
-        memcpy(to + i * width, packed + ((next & ~null_mask) | (present & null_mask)) * width,
-               width);
-        next += 1 + null_mask;
-    }
+/* `packed` has the non-NULL values, and room for one more. */
+ALWAYS_INLINE void spread_of_width(uint8_t *restrict to, const uint8_t *packed, const void *filler,
+                                   const uint8_t *nulls, uint32_t count, size_t width) {
+    uint16_t null_rows[BATCH_ROWS + 8];
+#pragma GCC unroll 4
+    for (size_t i = 0, next = 0; i < count; next += 1 - nulls[i++])
+        memcpy(to + i * width, packed + next * width, width);
+    for (uint32_t i = 0, null_count = mask_to_indexes(nulls, count, null_rows); i < null_count; i++)
+        memcpy(to + null_rows[i] * width, filler, width);
 }
 
-static void spread_over_nulls(void *to, void *packed, uint32_t present, const void *filler,
+static void spread_over_nulls(void *to, const void *packed, const void *filler,
                               const uint8_t *nulls, uint32_t count, size_t width) {
     if (width == 4)
-        spread_of_width(to, packed, present, filler, nulls, count, 4);
+        spread_of_width(to, packed, filler, nulls, count, 4);
     else if (width == 8)
-        spread_of_width(to, packed, present, filler, nulls, count, 8);
+        spread_of_width(to, packed, filler, nulls, count, 8);
     else
-        spread_of_width(to, packed, present, filler, nulls, count, 16);
+        spread_of_width(to, packed, filler, nulls, count, 16);
 }
 
 /* Which of the next values in a page to keep. */
@@ -191,7 +191,7 @@ static void read_from_page(ColumnReader *reader, Picks rows, Output *out) {
         Scalar filler = out->is_flat ? scalar_placeholder(out->storage)
                                      : (Scalar){.integer = cursor->dictionary.count};
         decode_picks(cursor, values, !out->is_flat, packed, out->scratch);
-        spread_over_nulls(to, packed, values.count, &filler, nulls, rows.count, width);
+        spread_over_nulls(to, packed, &filler, nulls, rows.count, width);
         if (!out->flags)
             out->flags = scratch_alloc_zeroed(out->scratch, out->capacity);
         memcpy(out->flags + out->count, nulls, rows.count);
@@ -224,6 +224,8 @@ Vector column_reader_read(ColumnReader *reader, const RowSet *rows, Scratch *scr
                   .scratch = scratch};
     chunk_cursor_start_batch(&reader->cursor);
     reader->rows_read += rows->count;
+    if (rows->first < BATCH_ROWS && rows->count > FEW_ROWS)
+        reader->cursor.expects_few_rows = false;
     while (out.count < rows->count) {
         uint16_t indexes[BATCH_ROWS];
         seek(reader, row_set_at(rows, out.count));

@@ -12,7 +12,46 @@ static void *allocate_entries(Dictionary *dictionary) {
     return entries;
 }
 
-void dictionary_load(Dictionary *dictionary, PageReader *pages) {
+static bool may_expand_partly(const PageReader *pages, const ParquetPageHeader *header) {
+    size_t width = leaf_width(leaf_of(pages->ref));
+    return chunk_of(pages->ref)->codec == CODEC_SNAPPY && header->stored_size > SMALL_PAGE_BYTES &&
+           width > 1 && width <= SNAPPY_BLOCK_BYTES;
+}
+
+static void expand_whole_page(Dictionary *dictionary) {
+    if (!dictionary->is_partly_expanded)
+        return;
+    dictionary->is_partly_expanded = false;
+    decompress(dictionary->pages->context->decompressor, CODEC_SNAPPY, dictionary->blocks.stored,
+               dictionary->page.data, dictionary->page.size, dictionary->pages->place);
+}
+
+static Bytes defer_expansion(Dictionary *dictionary, const ParquetPageHeader *header) {
+    size_t size = (size_t)header->expanded_size;
+    dictionary->blocks.stored = page_reader_stored(dictionary->pages, dictionary->pages->start,
+                                                   header, &dictionary->compressed);
+    dictionary->is_partly_expanded = true;
+    buffer_replace(&dictionary->page, size);
+    if (!snappy_blocks_open(&dictionary->blocks, dictionary->blocks.stored, size))
+        expand_whole_page(dictionary);
+    return (Bytes){dictionary->page.data, size};
+}
+
+static void expand_entries(Dictionary *dictionary, const uint32_t *codes, uint32_t count) {
+    SnappyBlocks *blocks = &dictionary->blocks;
+    size_t width = leaf_width(dictionary->leaf);
+    uint64_t wanted = 0;
+    for (uint32_t i = 0; i < count; i++)
+        wanted |= snappy_blocks_holding(codes[i] * width, width);
+    bool is_most_of_page =
+        (size_t)__builtin_popcountll(wanted & ~blocks->expanded) * 2 * SNAPPY_BLOCK_BYTES >
+        blocks->size;
+    if (is_most_of_page || !snappy_blocks_expand(blocks, wanted, dictionary->page.data,
+                                                 &dictionary->pages->context->stored_page))
+        expand_whole_page(dictionary);
+}
+
+void dictionary_load(Dictionary *dictionary, PageReader *pages, bool expects_few_rows) {
     const SchemaNode *leaf = leaf_of(pages->ref);
     ParquetPageHeader header = page_reader_header(pages, pages->start);
     if (header.type != PAGE_DICTIONARY)
@@ -21,7 +60,11 @@ void dictionary_load(Dictionary *dictionary, PageReader *pages) {
         host_fail(FAIL_UNSUPPORTED, pages->place, "cannot read a dictionary in encoding %s",
                   encoding_name(header.encoding));
 
-    Bytes page = page_reader_body(pages, pages->start, &header, &dictionary->page);
+    dictionary->pages = pages;
+    dictionary->is_partly_expanded = false;
+    Bytes page = expects_few_rows && may_expand_partly(pages, &header)
+                     ? defer_expansion(dictionary, &header)
+                     : page_reader_body(pages, pages->start, &header, &dictionary->page);
     size_t count = (size_t)header.value_count;
     size_t least_size =
         leaf->physical == PHYSICAL_BOOLEAN
@@ -49,6 +92,7 @@ void dictionary_load(Dictionary *dictionary, PageReader *pages) {
 }
 
 void *dictionary_entries(Dictionary *dictionary) {
+    expand_whole_page(dictionary);
     if (!dictionary->is_decoded)
         plain_read(dictionary->leaf, dictionary->stored, dictionary->count,
                    allocate_entries(dictionary));
@@ -57,6 +101,8 @@ void *dictionary_entries(Dictionary *dictionary) {
 
 void dictionary_gather(Dictionary *dictionary, const uint32_t *codes, uint32_t count,
                        void *values) {
+    if (dictionary->is_partly_expanded)
+        expand_entries(dictionary, codes, count);
     if (dictionary->is_decoded)
         gather_by_u32(values, dictionary->decoded.data,
                       storage_width(leaf_storage(dictionary->leaf)), codes, count);

@@ -3,6 +3,7 @@
 #define PARQUET_DICTIONARY_H
 
 #include "parquet/page_reader.h"
+#include "parquet/snappy_blocks.h"
 
 typedef struct Dictionary {
     const SchemaNode *leaf;
@@ -12,10 +13,16 @@ typedef struct Dictionary {
     const uint8_t *stored; /* PLAIN values of a fixed width */
     ByteBuffer decoded; /* entries in the leaf's storage; made on demand, but at once for strings */
     bool is_decoded;
+
+    /* For a look-up, the page may be expanded a block at a time. */
+    PageReader *pages;
+    bool is_partly_expanded;
+    SnappyBlocks blocks;
+    ByteBuffer compressed;
 } Dictionary;
 
 /* Loads the first page of the reader's chunk, which must be a dictionary. */
-void dictionary_load(Dictionary *dictionary, PageReader *pages);
+void dictionary_load(Dictionary *dictionary, PageReader *pages, bool expects_few_rows);
 
 /* Every entry, and after them a placeholder that can stand for NULL. */
 void *dictionary_entries(Dictionary *dictionary);

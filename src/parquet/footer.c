@@ -18,6 +18,7 @@ typedef struct FooterWalk {
     ColumnChoice choice;
     uint8_t *wants;
     bool keeps_every_chunk;
+    StructPatterns chunk_patterns;
     OptionalInt stated_rows;
     Thrift column_orders; /* parsed last, since it needs the schema */
 } FooterWalk;
@@ -77,7 +78,7 @@ static bool walk_chunks(FooterWalk *walk, Thrift *in, int group) {
         if (walk->wants[leaf])
             parse_chunk(footer, in, walk->place.file, group, leaf, walk->wants[leaf]);
         else
-            thrift_skip(in, THRIFT_STRUCT);
+            thrift_skip_similar(in, &walk->chunk_patterns);
     }
     offsets[leaf_count] = (uint32_t)(in->at - walk->bytes.data);
     return true;

@@ -6,7 +6,7 @@
 #include "parquet/writers.h"
 
 #define HEADER_PROBE_BYTES 256
-#define SMALL_PAGE_BYTES (16 << 10)
+
 #define MOST_READ_AHEAD (64 << 10)
 #define OMITTED_HEADER_BYTES 100
 
@@ -87,26 +87,44 @@ static Bytes fetch_body(PageReader *reader, int64_t offset, size_t size, ByteBuf
     return (Bytes){large_page->data, size};
 }
 
-Bytes page_reader_body(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
-                       ByteBuffer *buffer) {
-    ReadContext *context = reader->context;
+static int codec_of_page(const PageReader *reader, const ParquetPageHeader *header) {
     bool is_compressed =
         header->is_compressed || (reader->ref.footer->quirks & QUIRK_V2_ALWAYS_COMPRESSED);
-    int codec = is_compressed ? chunk_of(reader->ref)->codec : CODEC_UNCOMPRESSED;
-    size_t stored_size = (size_t)header->stored_size;
-    size_t size = codec == CODEC_UNCOMPRESSED ? stored_size : (size_t)header->expanded_size;
-    size_t level_bytes = (size_t)header->definition_size + (size_t)header->repetition_size;
+    return is_compressed ? chunk_of(reader->ref)->codec : CODEC_UNCOMPRESSED;
+}
 
+static size_t level_bytes_of(const ParquetPageHeader *header) {
+    return (size_t)header->definition_size + (size_t)header->repetition_size;
+}
+
+static size_t expanded_size_of(const ParquetPageHeader *header, int codec) {
+    return (size_t)(codec == CODEC_UNCOMPRESSED ? header->stored_size : header->expanded_size);
+}
+
+Bytes page_reader_stored(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
+                         ByteBuffer *buffer) {
+    int codec = codec_of_page(reader, header);
+    size_t stored_size = (size_t)header->stored_size, size = expanded_size_of(header, codec);
     host_poll();
-    codec_check_sizes(codec, stored_size - level_bytes, size - level_bytes, reader->place);
+    codec_check_sizes(codec, stored_size - level_bytes_of(header), size - level_bytes_of(header),
+                      reader->place);
     if (GREATER(size, stored_size) > MAX_PAGE_BYTES)
         host_fail(FAIL_LIMIT, reader->place, "page is larger than %d MB", MAX_PAGE_BYTES >> 20);
 
-    Bytes stored = fetch_body(reader, offset + header->header_size, stored_size,
-                              codec == CODEC_UNCOMPRESSED ? buffer : &context->stored_page);
-    if (header->has_checksum && context->verify_checksums &&
+    Bytes stored = fetch_body(reader, offset + header->header_size, stored_size, buffer);
+    if (header->has_checksum && reader->context->verify_checksums &&
         crc32(0, stored.data, (uInt)stored.size) != header->checksum)
         host_fail(FAIL_BAD_CHECKSUM, reader->place, "page checksum mismatch");
+    return stored;
+}
+
+Bytes page_reader_body(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
+                       ByteBuffer *buffer) {
+    ReadContext *context = reader->context;
+    int codec = codec_of_page(reader, header);
+    size_t size = expanded_size_of(header, codec), level_bytes = level_bytes_of(header);
+    Bytes stored = page_reader_stored(reader, offset, header,
+                                      codec == CODEC_UNCOMPRESSED ? buffer : &context->stored_page);
     if (codec == CODEC_UNCOMPRESSED && (reader->ref.source->memory || stored.data == buffer->data))
         return stored;
 

@@ -30,6 +30,14 @@ void page_reader_open(PageReader *reader, ChunkRef ref, Place place);
 
 ParquetPageHeader page_reader_header(PageReader *reader, int64_t offset);
 
+/* A page up to this size is read through the window, and lasts only until the next read. */
+#define SMALL_PAGE_BYTES (16 << 10)
+
+/* The page as it is stored, checked and followed by slack. A large one lies in `buffer` or in the
+ * source. */
+Bytes page_reader_stored(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
+                         ByteBuffer *buffer);
+
 /* The expanded page, levels included, followed by slack. It lies in `buffer` or in the source. */
 Bytes page_reader_body(PageReader *reader, int64_t offset, const ParquetPageHeader *header,
                        ByteBuffer *buffer);

@@ -163,6 +163,7 @@ const LeafRecords *record_reader_read(RecordReader *reader, const RowSet *rows, 
     LeafRecords *records = &reader->records;
     records->repetitions.size = records->definitions.size = records->values.size = 0;
     records->value_count = 0;
+    reader->cursor.expects_few_rows = rows->count == 1;
     chunk_cursor_start_batch(&reader->cursor);
 
     for (uint32_t done = 0, run; done < rows->count; done += run) {

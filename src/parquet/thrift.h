@@ -104,20 +104,66 @@ ALWAYS_INLINE bool thrift_next_field(Thrift *in, ThriftField *field) {
     return true;
 }
 
-/*
- * Starts a list, and returns its length, which is at most the number of bytes left. A list of
- * another type is skipped, and counts as empty.
- */
-uint32_t thrift_list(Thrift *in, ThriftType element);
+/* Skips the value of a field. */
+void thrift_skip(Thrift *in, int type);
+
+/* The first element, or NULL. The count is at most the number of bytes left. */
+ALWAYS_INLINE const uint8_t *thrift_list_header(const uint8_t *at, const uint8_t *end, int *type,
+                                                uint64_t *count) {
+    if (at == end)
+        return NULL;
+    *type = *at & 0x0f;
+    *count = *at++ >> 4;
+    if (*count == 15 && !read_varint(&at, end, count))
+        return NULL;
+    return *count <= (uint64_t)(end - at) ? at : NULL;
+}
+
+/* Starts a list, and returns its length. A list of another type is skipped, and counts as empty. */
+static inline uint32_t thrift_list(Thrift *in, ThriftType element) {
+    int type = 0;
+    uint64_t count = 0;
+    const uint8_t *first = thrift_list_header(in->at, in->end, &type, &count);
+    if (!first || (type == THRIFT_FALSE ? THRIFT_BOOL : type) != (int)element) {
+        thrift_skip(in, THRIFT_LIST);
+        return 0;
+    }
+    in->at = first;
+    return (uint32_t)count;
+}
 
 static inline bool thrift_list_bool(Thrift *in) {
     return thrift_byte(in) == THRIFT_BOOL;
 }
 
-/* Skips the value of a field. */
-void thrift_skip(Thrift *in, int type);
-
 /* Skips a union and returns the id of its member, or 0 when it has none. */
-int thrift_union_member(Thrift *in);
+static inline int thrift_union_member(Thrift *in) {
+    int member = 0;
+    for (ThriftField field = {0}; thrift_next_field(in, &field);) {
+        member = field.type == THRIFT_STRUCT ? field.id : -1;
+        thrift_skip(in, field.type);
+    }
+    return member;
+}
+
+#define LONGEST_PATTERN 256
+#define KNOWN_PATTERNS 4
+
+/* A struct that agrees with the example in every bit of the mask has the same layout and size. */
+typedef struct StructPattern {
+    const uint8_t *example;
+    size_t size;
+    uint8_t mask[LONGEST_PATTERN];
+} StructPattern;
+
+/* Starts as zeros, and serves one input. */
+typedef struct StructPatterns {
+    StructPattern patterns[KNOWN_PATTERNS];
+    unsigned latest;
+    size_t hits, misses;
+} StructPatterns;
+
+/* Skips a struct; in a few comparisons, when it is laid out like one of the last ones. */
+void thrift_skip_similar(Thrift *in, StructPatterns *known);
 
 #endif

@@ -150,9 +150,8 @@ static void add_exactness(FunctionResult *result, int8_t is_exact) {
 }
 
 static void add_statistics(FunctionResult *result, const StatedStatistics *stated) {
-    static const StatedStatistics none = {.min_is_exact = ABSENT, .max_is_exact = ABSENT};
     if (!stated)
-        stated = &none;
+        stated = &NO_STATISTICS;
     result_add_bytes(result, stated->min);
     result_add_bytes(result, stated->max);
     result_add_bytes(result, stated->legacy_min);

@@ -96,6 +96,22 @@ void reader_set_quals(TableReader *reader, List *quals, List *prunable, KnownPar
                                 .cutoffs = SCRATCH_ARRAY(memory, Cutoff, MOST_CUTOFFS)};
 }
 
+/* If so, NULLs that sort first do not keep every row group in the running. */
+static bool quals_reject_null(TableReader *reader, int column) {
+    Table *table = reader->table;
+    const FilterList *list = &reader->query.filters;
+    ValueRange *ranges = SCRATCH_ARRAY(&reader->pass_memory, ValueRange, table->column_count);
+    for (int i = 0; i < table->column_count; i++)
+        ranges[i] =
+            i == column ? (ValueRange){.may_be_null = true} : range_of_anything(table->types[i]);
+    for (const Filter *filter = list->filters; filter < list->filters + list->count; filter++)
+        if (filter->may_prune &&
+            !range_may_be_true(expr_range(
+                filter_qual(filter), &(RangeContext){ranges, &table->zone, &reader->pass_memory})))
+            return true;
+    return false;
+}
+
 bool reader_add_cutoff(TableReader *reader, Expr *key, Oid sort_operator, NullPlacement nulls,
                        size_t limit) {
     Comparison order = comparison_of_operator(sort_operator);
@@ -111,6 +127,8 @@ bool reader_add_cutoff(TableReader *reader, Expr *key, Oid sort_operator, NullPl
 
     if (settings.enable_pruning)
         want_statistics_for(reader, expr);
+    if (expr->kind == EXPR_COLUMN && quals_reject_null(reader, expr->column))
+        nulls = NULLS_ARE_IGNORED;
     reader->query.cutoffs[reader->query.cutoff_count++] = (Cutoff){
         expr, order == COMPARE_GREATER, nulls, limit, buffer_in(reader->pass_memory.arena)};
     return true;

@@ -1,12 +1,13 @@
 """Every encoding, codec and page layout, read in full and in scattered rows."""
 
 import random
+from unittest import mock
 
 import page_encodings as enc
 import pytest
 from parquet_schema import REQUIRED, column
 from parquet_writer import metadata_of
-from thrift import I64
+from thrift import I64, varint
 
 VALUES = {
     "bool": lambda r: r.random() < 0.5,
@@ -166,3 +167,25 @@ def test_unreadable_column_fails_only_its_queries(db, change):
     code, text = db.error(f"SELECT b FROM {table}")
     assert code == "0A000"
     assert {"elsewhere": "another file"}.get(change, change) in text
+
+
+@pytest.mark.parametrize("has_blocks", [True, False])
+def test_look_ups_in_a_large_snappy_dictionary(db, has_blocks):
+    def one_literal(data):
+        return varint(len(data)) + b"\xf8" + (len(data) - 1).to_bytes(3, "little") + data
+
+    rows = [{"id": i, "a": i * 7919 % 60_000 * 1000} for i in range(60_000)]
+    with mock.patch.dict(enc.CODECS, {} if has_blocks else {"snappy": (1, one_literal)}):
+        path = db.write(
+            [column("id", "int32"), column("a", "int64")],
+            rows,
+            codec="snappy",
+            encoding=enc.DICTIONARY,
+            page_entries=5000,
+            page_index=True,
+        )
+    table = db.table(path, read_mode="range")
+    for wanted in [59_999], [8191, 8192], [0, 30_000, 50_000], range(9000, 60_000, 7):
+        assert db.column(f"SELECT a FROM {table} WHERE id = ANY (%s)", list(wanted)) == [
+            rows[i]["a"] for i in wanted
+        ]

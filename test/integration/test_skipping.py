@@ -230,6 +230,15 @@ def test_top_rows(db):
     assert unsorted["Bytes Read"] < bytes_for(db, "SELECT body FROM events") / 5
 
 
+def test_top_rows_when_quals_exclude_the_nulls(db):
+    table = db.table(
+        db.write(column("a", "int32"), [i if i % 2 else None for i in range(100)], group_rows=10)
+    )
+    query = f"SELECT a FROM {table} WHERE a IS NOT NULL ORDER BY a DESC LIMIT 2"
+    assert db.column(query) == [99, 97]
+    assert db.scan(query)["Groups Pruned by Top-N"] == 9
+
+
 def test_top_rows_with_many_ties(db):
     assert db.column("SELECT id FROM events ORDER BY id / 100000, id DESC LIMIT 2") == [
         39999,

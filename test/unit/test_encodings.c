@@ -1,7 +1,10 @@
+#include <snappy-c.h>
+
 #include "check.h"
 #include "parquet/bit_unpack.h"
 #include "parquet/delta.h"
 #include "parquet/rle.h"
+#include "parquet/snappy_blocks.h"
 #include "parquet/thrift.h"
 
 #define VALUES 200
@@ -88,4 +91,43 @@ TEST(thrift_skips_whole_structs_and_notices_every_cut) {
         thrift_skip(&in, THRIFT_STRUCT);
         CHECK(in.failed == (size < sizeof bytes) && in.at == in.end);
     }
+}
+
+TEST(similar_structs_skip_as_far_as_any_others) {
+    static const uint8_t model[] = {0x16, 0x82, 1,    0x18, 2,    'h', 'i', 0x19, 0x25,
+                                    1,    2,    0x1c, 0x11, 0x13, 7,   0,   0};
+    enum { COPIES = 400, SIZE = COPIES * sizeof model };
+    for (int trial = 0; trial < 300; trial++) {
+        uint8_t *bytes = arena_alloc(test_memory->arena, SIZE);
+        for (size_t i = 0; i < SIZE; i++)
+            bytes[i] = model[i % sizeof model] ^ (test_random() % 200 ? 0 : 1 << test_random() % 8);
+        Thrift quick = thrift_over((Bytes){bytes, SIZE}), plain = quick;
+        StructPatterns known = {0};
+        while (plain.at < plain.end) {
+            thrift_skip_similar(&quick, &known);
+            thrift_skip(&plain, THRIFT_STRUCT);
+            CHECK(quick.at == plain.at && quick.failed == plain.failed);
+        }
+        CHECK(trial > 0 || known.hits > 0);
+    }
+}
+
+TEST(snappy_blocks_expand_alone) {
+    enum { SIZE = 5 * SNAPPY_BLOCK_BYTES + 100 };
+    uint8_t *original = random_bytes(SIZE), *page = arena_alloc_zeroed(test_memory->arena, SIZE),
+            *stored = random_bytes(2 * SIZE);
+    size_t stored_size = 2 * SIZE;
+    for (size_t i = 1000; i < SIZE; i++)
+        original[i] = i % 8 < 2 ? original[i] : original[i % 700];
+    CHECK(snappy_compress((const char *)original, SIZE, (char *)stored, &stored_size) == SNAPPY_OK);
+
+    SnappyBlocks blocks;
+    ByteBuffer spare = buffer_in(test_memory->arena);
+    CHECK(!snappy_blocks_open(&blocks, (Bytes){stored, stored_size}, SIZE + 1));
+    CHECK(snappy_blocks_open(&blocks, (Bytes){stored, stored_size}, SIZE));
+    CHECK(snappy_blocks_expand(&blocks, snappy_blocks_holding(SIZE - 101, 8), page, &spare));
+    CHECK(load_u64(page) == 0 && memcmp(page + SIZE - 5000, original + SIZE - 5000, 5000) == 0);
+    CHECK(snappy_blocks_expand(&blocks, 0x3f, page, &spare) && memcmp(page, original, SIZE) == 0);
+    CHECK(snappy_blocks_open(&blocks, (Bytes){stored, stored_size - 1}, SIZE) &&
+          !snappy_blocks_expand(&blocks, 0x20, page, &spare));
 }
