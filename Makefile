@@ -13,7 +13,7 @@ CODEC_LIBS = $(addprefix -l,$(shell printf '%s\n' $(LIBRARIES) | cut -d: -f2))
 
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement -Wno-sign-compare $(if $(WERROR),-Werror)
-PG_CPPFLAGS = -iquote $(srcdir)/src -D_GNU_SOURCE -MMD -MP
+SOURCE_FLAGS = -iquote src -D_GNU_SOURCE
 SHLIB_LINK = $(CODEC_LIBS) -lm
 
 PG_CONFIG ?= pg_config
@@ -32,13 +32,15 @@ ifeq ($(filter 14 15,$(MAJORVERSION)),$(MAJORVERSION))
 override CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 endif
 override CPPFLAGS := $(subst -I$(includedir_server),-isystem $(includedir_server),$(CPPFLAGS))
+override CPPFLAGS += $(SOURCE_FLAGS)
 
+$(OBJS): override CPPFLAGS += -MMD -MP
 $(OBJS): | check-libraries
 
 .PHONY: check-libraries
 check-libraries:
 	@for library in postgres.h::postgresql-server-dev-$(MAJORVERSION) $(LIBRARIES); do \
-	    echo "#include <$${library%%:*}>" | $(CC) $(filter-out -MMD -MP,$(CPPFLAGS)) -E - >/dev/null 2>&1 || { \
+	    echo "#include <$${library%%:*}>" | $(CC) $(CFLAGS) $(filter-out -MMD -MP,$(CPPFLAGS)) -E - >/dev/null 2>&1 || { \
 	        echo "error: $${library%%:*} is missing: install the package $${library##*:}" >&2; exit 1; }; \
 	done
 
@@ -48,4 +50,4 @@ include test/unit/unit.mk
 # The footer parser on its own, for bench/footers.py.
 build/parse_footer: bench/parse_footer.c test/unit/host.c $(filter-out src/pg/%,$(OBJS))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(PG_CPPFLAGS) $^ -o $@ $(SHLIB_LINK)
+	$(CC) $(CFLAGS) $(SOURCE_FLAGS) $^ -o $@ $(SHLIB_LINK)

@@ -140,7 +140,7 @@ void cutoffs_narrow(Cutoff *cutoffs, int count, Batch *batch, bool offers) {
     if (rows == 0)
         return;
     for (Cutoff *cutoff = cutoffs; cutoff < cutoffs + count; cutoff++) {
-        int64_t ranks[BATCH_ROWS];
+        int64_t *ranks = SCRATCH_ARRAY(&batch->scratch, int64_t, rows);
         if (!offers && cutoff_bound(cutoff) == LAST_RANK)
             return;
         cutoff_rank_rows(cutoff, batch, ranks);

@@ -128,9 +128,12 @@ static double conjunction_share(const Estimator *estimator, BatchExpr *const *qu
         }
     }
     for (int i = 0; i < count; i++) {
-        if (shares[i] < 0 && !fallbacks)
+        if (shares[i] >= 0)
+            product *= shares[i];
+        else if (fallbacks)
+            product *= fallbacks[i];
+        else
             return NO_ESTIMATE;
-        product *= shares[i] < 0 ? fallbacks[i] : shares[i];
     }
     return product;
 }

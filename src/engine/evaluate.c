@@ -49,7 +49,7 @@ static EntryMemo *memo_for(BatchExpr *expr, const Vector *entries) {
         *expr->memo = (EntryMemo){scratch_in(expr->memory->arena)};
     }
     EntryMemo *memo = expr->memo;
-    if (memo->results.dictionary == entries->dictionary)
+    if (memo->is_known && memo->results.dictionary == entries->dictionary)
         return memo;
 
     uint32_t count = entries->entries;

@@ -7,7 +7,7 @@
 #define LARGEST_FILTER_BYTES (128 << 20)
 
 uint64_t bloom_hash(Bytes stored) {
-    return XXH64(stored.data, stored.size, 0);
+    return stored.data ? XXH64(stored.data, stored.size, 0) : XXH64("", 0, 0);
 }
 
 /* The place of the bit set; empty when there is no filter of a kind that we know. */

@@ -178,7 +178,7 @@ static void read_from_page(ColumnReader *reader, Picks rows, Output *out) {
 
     size_t width = out->is_flat ? storage_width(out->storage) : sizeof(uint32_t);
     uint8_t *to = (out->is_flat ? out->values : (uint8_t *)out->codes) + out->count * width;
-    uint8_t nulls[BATCH_ROWS];
+    uint8_t *nulls = scratch_alloc(out->scratch, rows.count);
     uint16_t indexes[BATCH_ROWS];
     Picks values = levels_skip_if_highest(&cursor->definition, rows.span)
                        ? rows

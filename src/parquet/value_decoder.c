@@ -18,7 +18,7 @@ static const uint8_t *take_bytes(ValueDecoder *decoder, size_t size) {
 }
 
 static ValueLayout layout_of(const ValueDecoder *decoder) {
-    int physical = decoder->leaf->physical;
+    int8_t physical = decoder->leaf->physical;
     bool is_binary = physical == PHYSICAL_BYTE_ARRAY || physical == PHYSICAL_FIXED_BYTES;
     switch (decoder->encoding) {
     case ENCODING_PLAIN:

@@ -60,7 +60,7 @@ static size_t choose_rows(const PlacedGroup *groups, size_t group_count, double 
                           int count, RowSpan *spans) {
     int windows = (int)Min(Max(group_count, FEWEST_WINDOWS), MOST_WINDOWS);
     size_t at = 0, chosen = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; groups && i < count; i++) {
         double position = count >= total_rows ? i : sample_position(i, count, total_rows, windows);
         while (at + 1 < group_count && position >= groups[at + 1].first_row)
             at++;

@@ -55,7 +55,7 @@ static void transfer(Exchange *exchange, bool writes, int writer, int64 offset, 
     int64 inline_bytes = shared ? INLINE_BYTES : 0;
     while (size > 0) {
         int64 done = (int64)Min(size, LONGEST_TRANSFER);
-        if (offset < inline_bytes) {
+        if (shared && offset < inline_bytes) {
             char *stream =
                 boards_of(shared) + shared->boards_size + (Size)writer * INLINE_BYTES + offset;
             done = Min(done, inline_bytes - offset);

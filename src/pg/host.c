@@ -192,7 +192,7 @@ static void close_file(void *argument) {
 HostFile *host_file_open(Arena *arena, const char *path) {
     HostFile *file = ARENA_NEW(arena, HostFile, 1);
     arena_on_release(arena, close_file, file);
-    file->descriptor = PathNameOpenFile(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | PG_BINARY);
+    file->descriptor = PathNameOpenFile(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
     return file->descriptor > 0 ? file : NULL;
 }
 

@@ -143,7 +143,7 @@ NestedMaker *nested_maker_for(const BindContext *context, Shape shape, SqlType d
     if (!bind_part(&(PartBinder){&maker->column, context, place}, maker->top, &maker->column.shape,
                    declared))
         report_unreadable_as(&shape, declared, place);
-    maker->keeps_nulls = maker->top->cast->keeps_nulls;
+    maker->keeps_nulls = maker->top->cast && maker->top->cast->keeps_nulls;
     return maker;
 }
 

@@ -5,7 +5,7 @@
 #include "pg/scan_run.h"
 
 #include "access/parallel.h"
-#include "commands/explain.h"
+#include EXPLAIN_STATE_HEADER
 
 typedef struct NodeState NodeState;
 

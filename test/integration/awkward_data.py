@@ -127,7 +127,7 @@ COLUMNS = [
     (column("code", "string"), "varchar(12)", str, lambda r, i: f"k{i // 3:04}-{r.randint(0, 9)}"),
     (
         column("icu", "string"),
-        'text COLLATE "und-x-icu"',
+        "text COLLATE linguistic",
         str,
         lambda r, i: "aBcDéF"[i // 200 % 6] + r.choice("aA"),
     ),

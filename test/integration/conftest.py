@@ -35,6 +35,13 @@ class Database:
         self.run(
             "CREATE EXTENSION parquet_fdw; CREATE SERVER parquet FOREIGN DATA WRAPPER parquet_fdw"
         )
+        icu = "SELECT true FROM pg_collation WHERE collname = 'und-x-icu'"
+        self.has_icu = encoding == "UTF8" and bool(self.run(icu))
+        self.run(f'CREATE COLLATION linguistic FROM "{"und-x-icu" if self.has_icu else "C"}"')
+
+    def require_icu(self):
+        if not self.has_icu:
+            pytest.skip("the server was built without ICU")
 
     @staticmethod
     def administer(statement):

@@ -114,14 +114,30 @@ def test_same_answer(db, query):
         "SELECT count(*) FROM many WHERE id < 3 GROUP BY ROLLUP (id) ORDER BY 1",
         "SELECT count(*) FROM many WHERE id < 3 GROUP BY id * interval '1 day'",
         "SELECT count(many) FROM many WHERE id < 3",
-        "SELECT count(*) FROM many WHERE id < 3 GROUP BY key COLLATE folded",
     ],
 )
 def test_declined(db, query):
-    db.run(
-        "CREATE COLLATION IF NOT EXISTS folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
-    )
     assert not both_ways(db, query)
+
+
+def test_nondeterministic_collation(db):
+    db.require_icu()
+    db.run(
+        "CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+    )
+    path = db.write(column("a", "string"), ["a", "A", "b"], group_rows=1, bloom=True)
+    table = db.table(path, "a text COLLATE folded")
+    assert not both_ways(db, f"SELECT count(*) FROM {table} GROUP BY a ORDER BY 1")
+    assert db.value(f"SELECT count(*) FROM {table} WHERE a = 'A'") == 2
+
+
+def test_under_jit(db):
+    costs = {f"jit_{name}above_cost": 0 for name in ("", "inline_", "optimize_")}
+    with db.settings({"jit": "on", **costs}):
+        assert both_ways(
+            db,
+            "SELECT id % 3, sum(amount) + 1 FROM many WHERE key LIKE '%77%' GROUP BY 1 HAVING count(*) > 1 ORDER BY 1",
+        )
 
 
 @pytest.mark.parametrize(

@@ -223,7 +223,7 @@ def test_leaves_that_disagree(db):
 
 
 def require_extension(db, name):
-    if not db.run("SELECT FROM pg_available_extensions WHERE name = %s", name):
+    if not db.run("SELECT name FROM pg_available_extensions WHERE name = %s", name):
         pytest.skip(f"{name} is not installed")
     db.run(f"CREATE EXTENSION {name}")
 

@@ -129,9 +129,11 @@ def test_failed_queries_leak_nothing(db):
 
 
 @pytest.mark.parametrize("mode", [{}, PARALLEL])
-@pytest.mark.parametrize("query", ["SELECT * FROM {} WHERE a * a = a + a", "SELECT sum(a) FROM {}"])
+@pytest.mark.parametrize("query", ["SELECT * FROM {} WHERE a = 2", "SELECT sum(a) FROM {}"])
 def test_cancellation_is_prompt(db, endless, query, mode):
     started = time.monotonic()
-    with db.settings({**mode, "jit": "off", "statement_timeout": "200ms"}):
+    with db.settings(
+        {**mode, "jit": "off", "parquet_fdw.enable_pruning": "off", "statement_timeout": "200ms"}
+    ):
         assert db.error(query.format(endless))[0] == "57014"
     assert time.monotonic() - started < 10

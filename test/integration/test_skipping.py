@@ -73,7 +73,6 @@ def bytes_for(db, query):
         ("ts > now() - interval '1 day'", 10, 0),
         ("id = (SELECT 7)", 9, 1),
         ("id = ANY (ARRAY(SELECT generate_series(0, 3999)))", 9, 4000),
-        ("name COLLATE \"und-x-icu\" >= 'n39990'", 0, 10),
         ("id = 1 OR abs(noise) = -1", 0, 1),
         ("name ILIKE 'N001%'", 0, 100),
     ],
@@ -101,6 +100,13 @@ def test_estimates_follow_the_footer(db, qual, rows):
     assert db.scan(f"SELECT * FROM events WHERE {qual}", "COSTS")["Plan Rows"] == pytest.approx(
         rows, rel=0.05
     )
+
+
+def test_linguistic_collation_prunes_only_equality(db):
+    db.require_icu()
+    for qual, pruned in (">= 'n39990'", 0), ("= 'n39990'", 9), ("LIKE 'n3999%'", 9):
+        scan = db.scan(f"SELECT * FROM unindexed WHERE name COLLATE linguistic {qual}")
+        assert scan["Row Groups Pruned"] == pruned
 
 
 def test_page_index(db):

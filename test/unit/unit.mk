@@ -6,7 +6,7 @@ UNIT_FLAGS = -std=gnu11 -g -O1 -fno-strict-aliasing -fsanitize=address,undefined
 
 build/unit/%.o: %.c | check-libraries
 	@mkdir -p $(@D)
-	$(CC) $(UNIT_FLAGS) $(WARNINGS) $(PG_CPPFLAGS) -c $< -o $@
+	$(CC) $(UNIT_FLAGS) $(WARNINGS) $(SOURCE_FLAGS) -MMD -MP -c $< -o $@
 
 build/unit/run: $(UNIT_OBJECTS)
 	$(CC) $(UNIT_FLAGS) $^ -o $@ $(SHLIB_LINK)
