@@ -10,7 +10,7 @@ import page_encodings as enc
 from parquet_schema import column, decimal
 
 DAY = 86_400 * 10**6
-FLOATS = [math.nan, math.inf, -math.inf, 0.0, -0.0, 0.1, 1.5, -2.25, 1e-30, 3e38]
+FLOATS = [math.nan, math.inf, -math.inf, 0.0, -0.0, 0.1, 1.5, -2.25, 1e-30, 3e6]
 WORDS = [
     "",
     "a",

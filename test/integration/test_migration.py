@@ -111,7 +111,7 @@ def test_dump_restores_while_the_files_are_absent():
         table, emptied = source.table(path, lowercase_names="true"), source.table(path)
         source.run(f'ALTER TABLE {emptied} DROP "Id"')
         hidden = path.rename(path.with_suffix(".hidden"))
-        target.run("DROP EXTENSION parquet_fdw CASCADE")
+        target.run("DROP EXTENSION parquet_fdw CASCADE; DROP COLLATION linguistic")
         dump = subprocess.run(["pg_dump", source.name], check=True, capture_output=True).stdout
         subprocess.run(
             ["psql", "-Xq", "-v", "ON_ERROR_STOP=1", target.name],
