@@ -79,7 +79,8 @@ void chunk_cursor_start_page(ChunkCursor *cursor) {
     if (!cursor->body.data) {
         cursor->body =
             page_reader_body(&cursor->pages, cursor->page_offset, header, take_page_buffer(cursor));
-        cursor->pages_expanded++;
+        if (cursor->pages_expanded++ == 0)
+            cursor->pages_before_first = cursor->pages_seen - 1;
     }
 
     Bytes page = cursor->body;
@@ -109,10 +110,10 @@ const OffsetIndex *chunk_cursor_index(ChunkCursor *cursor) {
 }
 
 int chunk_cursor_take_skipped(ChunkCursor *cursor, bool whole_chunk) {
-    int pages = cursor->pages_seen;
+    int pages = cursor->pages_expanded > 0 ? cursor->pages_seen - cursor->pages_before_first : 0;
     if (whole_chunk)
-        pages = GREATER(
-            pages, GREATER(cursor->index.page_count, chunk_of(cursor->pages.ref)->data_page_count));
+        pages = GREATER(cursor->pages_seen, GREATER(cursor->index.page_count,
+                                                    chunk_of(cursor->pages.ref)->data_page_count));
     int skipped = GREATER(pages - cursor->pages_expanded, 0);
     cursor->pages_seen = cursor->pages_expanded = 0;
     return skipped;

@@ -27,6 +27,7 @@ typedef struct ChunkCursor {
     size_t buffers_in_use;
 
     int pages_seen;
+    int pages_before_first; /* of those, the ones before the first that was expanded */
     int pages_expanded;
 } ChunkCursor;
 
@@ -50,8 +51,8 @@ const OffsetIndex *chunk_cursor_index(ChunkCursor *cursor);
 Dictionary *chunk_cursor_dictionary(ChunkCursor *cursor);
 
 /*
- * The data pages that were not expanded since the last call. Pages after the last one seen count
- * only when `whole_chunk` is set and the file says how many there are.
+ * The data pages that were not expanded since the last call. Without `whole_chunk`, only those
+ * between expanded ones count, since the others may belong to another process.
  */
 int chunk_cursor_take_skipped(ChunkCursor *cursor, bool whole_chunk);
 

@@ -69,7 +69,7 @@ static void probe_values(SurveyKey *key, const GroupSpread *groups, size_t count
             /* A value that is rare enough for a Bloom filter is taken to be in one group only. */
             if (groups[i].distinct_values > 0 &&
                 (!groups[i].has_bloom_filter || &groups[i] == home))
-                rows += groups[i].passing_rows / groups[i].distinct_values;
+                rows += groups[i].rows / groups[i].distinct_values;
         }
     }
     /* In a sample, a group that overlaps no other is taken to overlap none of the unseen ones. */

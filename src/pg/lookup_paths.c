@@ -2,6 +2,7 @@
 
 #include "catalog/pg_collation.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -12,6 +13,7 @@
 #include "utils/typcache.h"
 
 #include "pg/collation.h"
+#include "pg/constants.h"
 #include "pg/costs.h"
 #include "pg/scan_plan.h"
 #include "pg/settings.h"
@@ -56,27 +58,48 @@ static List *join_quals_on(PlannerInfo *root, RelOptInfo *rel, AttrNumber attrib
     return quals;
 }
 
+static List *with_key_for(List *keys, PlannerInfo *root, const RelOptInfo *rel,
+                          AttrNumber attribute) {
+    Oid type, collation;
+    int32 typmod;
+    get_atttypetypmodcoll(planner_rt_fetch(rel->relid, root)->relid, attribute, &type, &typmod,
+                          &collation);
+    /* Equality prunes by bytes under any collation that allows it at all. */
+    SurveyKey *key = palloc(sizeof *key);
+    *key = (SurveyKey){(Expr *)makeVar((int)rel->relid, attribute, type, typmod,
+                                       OidIsValid(collation) ? C_COLLATION_OID : InvalidOid, 0),
+                       lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr, NULLS_ARE_IGNORED};
+    bool can_prune = settings.enable_pruning && OidIsValid(key->sort_operator) &&
+                     (!OidIsValid(collation) || collation_equates_bytes(collation));
+    return can_prune ? lappend(keys, key) : keys;
+}
+
 List *lookup_keys(PlannerInfo *root, RelOptInfo *rel, List *attributes) {
     List *keys = NIL;
     ListCell *cell;
-    if (!settings.enable_pruning || (!rel->has_eclass_joins && !rel->joininfo))
+    if (!rel->has_eclass_joins && !rel->joininfo)
         return NIL;
-    foreach (cell, attributes) {
-        AttrNumber attribute = (AttrNumber)lfirst_int(cell);
-        if (!join_quals_on(root, rel, attribute))
+    foreach (cell, attributes)
+        if (join_quals_on(root, rel, (AttrNumber)lfirst_int(cell)))
+            keys = with_key_for(keys, root, rel, (AttrNumber)lfirst_int(cell));
+    return keys;
+}
+
+static bool has_parameter(Node *node, void *unused) {
+    return node && (IsA(node, Param) || expression_tree_walker(node, has_parameter, NULL));
+}
+
+List *parameter_keys(PlannerInfo *root, RelOptInfo *rel, List *attributes) {
+    List *keys = NIL;
+    ListCell *qual_cell, *cell;
+    foreach (qual_cell, rel->baserestrictinfo) {
+        RestrictInfo *qual = lfirst(qual_cell);
+        if (!has_parameter((Node *)qual->clause, NULL) || !is_repeatable(qual->clause) ||
+            !restriction_is_securely_promotable(qual, rel))
             continue;
-        Oid type, collation;
-        int32 typmod;
-        get_atttypetypmodcoll(planner_rt_fetch(rel->relid, root)->relid, attribute, &type, &typmod,
-                              &collation);
-        /* Equality prunes by bytes under any collation that allows it at all. */
-        SurveyKey *key = palloc(sizeof *key);
-        *key = (SurveyKey){(Expr *)makeVar((int)rel->relid, attribute, type, typmod,
-                                           OidIsValid(collation) ? C_COLLATION_OID : InvalidOid, 0),
-                           lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr, NULLS_ARE_IGNORED};
-        if (OidIsValid(key->sort_operator) &&
-            (!OidIsValid(collation) || collation_equates_bytes(collation)))
-            keys = lappend(keys, key);
+        foreach (cell, attributes)
+            if (equates_column(qual, rel, (AttrNumber)lfirst_int(cell)))
+                keys = with_key_for(keys, root, rel, (AttrNumber)lfirst_int(cell));
     }
     return keys;
 }

@@ -7,6 +7,9 @@
 /* A SurveyKey for each of `attributes` that some join compares. */
 List *lookup_keys(PlannerInfo *root, RelOptInfo *rel, List *attributes);
 
+/* Likewise for each that a qual equates with a parameter, or with a subquery's result. */
+List *parameter_keys(PlannerInfo *root, RelOptInfo *rel, List *attributes);
+
 void add_lookup_paths(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

@@ -103,9 +103,13 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     planning->top_key = top_key_of(root, rel);
     planning->join_keys = lookup_keys(root, rel, planning->attributes);
 
+    List *looked_up = parameter_keys(root, rel, planning->attributes);
+    List *keys = list_concat_copy(
+        planning->top_key ? list_make1(planning->top_key) : planning->join_keys, looked_up);
     planning->survey =
-        survey_table(root, rel, relation, planning->attributes, planning->quals,
-                     planning->top_key ? list_make1(planning->top_key) : planning->join_keys);
+        survey_table(root, rel, relation, planning->attributes, planning->quals, keys);
+    foreach (cell, looked_up)
+        survey_expect_look_up(&planning->survey, lfirst(cell));
     if (planning->top_key && !planning->top_key->has_kernel)
         planning->top_key = NULL;
 

@@ -166,14 +166,28 @@ static int keep_matching_files(TableReader *reader, FileList *files) {
     return listed - files->count;
 }
 
-static void scale_survey(Survey *survey, double factor) {
-    double *const figures[] = {
-        &survey->groups,           &survey->rows,        &survey->kept_groups,
-        &survey->kept_rows,        &survey->kept_pieces, &survey->filter_bytes,
-        &survey->filter_values,    &survey->other_bytes, &survey->other_values,
-        &survey->dictionary_bytes, &survey->passing_rows};
+static void scale_kept_groups(Survey *survey, double factor) {
+    double *const figures[] = {&survey->kept_groups,   &survey->kept_rows,
+                               &survey->kept_pieces,   &survey->filter_bytes,
+                               &survey->filter_values, &survey->other_bytes,
+                               &survey->other_values,  &survey->dictionary_bytes};
     for (int i = 0; i < COUNT_OF(figures); i++)
         *figures[i] *= factor;
+}
+
+static void scale_survey(Survey *survey, double factor) {
+    survey->groups *= factor;
+    survey->rows *= factor;
+    survey->passing_rows *= factor;
+    scale_kept_groups(survey, factor);
+}
+
+void survey_expect_look_up(Survey *survey, const SurveyKey *key) {
+    if (!key->has_kernel || key->groups_per_value >= survey->kept_groups)
+        return;
+    scale_kept_groups(survey, key->groups_per_value / survey->kept_groups);
+    survey->passing_rows = Min(survey->passing_rows,
+                               key->rows_per_value > 0 ? key->rows_per_value : survey->kept_rows);
 }
 
 static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel, List *keys) {
@@ -184,7 +198,8 @@ static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel,
     surveyor->survey.has_full_kernels = true;
     surveyor->fallbacks = palloc(list_length(quals) * sizeof(double));
     for (int i = 0; i < list_length(quals); i++) {
-        surveyor->survey.has_full_kernels &= !reader->obstacles[i];
+        surveyor->survey.has_full_kernels &=
+            !reader->obstacles[i] || reader->obstacles[i] == RUN_TIME_OBSTACLE;
         if (reader->filter_of_qual[i] != ABSENT)
             surveyor->fallbacks[reader->filter_of_qual[i]] =
                 clause_selectivity(root, list_nth(quals, i), (int)rel->relid, JOIN_INNER, NULL);

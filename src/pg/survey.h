@@ -10,12 +10,12 @@
 
 #define BLOOM_FALSE_POSITIVES 0.01
 
-/* An expression whose spread over the row groups matters: a sort key, or a join column. */
+/* An expression whose spread over the row groups matters: a sort key, or a column to look up. */
 typedef struct SurveyKey {
     Expr *expr;
     Oid sort_operator;
     NullPlacement nulls;
-    double limit; /* of ORDER BY ... LIMIT; 0 for a join column */
+    double limit; /* of ORDER BY ... LIMIT; 0 for a look-up */
 
     bool has_kernel;
     double share_for_limit;  /* of the kept groups, those that the first rows may be in */
@@ -55,6 +55,9 @@ typedef enum SurveyReport {
 /* `quals` is a list of RestrictInfo. Fills in the results of `keys`. */
 Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
                     List *keys);
+
+/* Narrows a survey to what one value of a key, known only at run time, will leave. */
+void survey_expect_look_up(Survey *survey, const SurveyKey *key);
 
 /* For each RestrictInfo, whether row security lets it run ahead of the others. */
 List *prunable_flags(RelOptInfo *rel, List *quals);

@@ -15,6 +15,8 @@
 #define DEEPEST_NODE 64
 #define MOST_NODES 4096
 
+const char RUN_TIME_OBSTACLE[] = "not until a value is known, at run time";
+
 BatchExpr *translation_obstacle(Translator *translator, const char *obstacle) {
     if (!translator->obstacle)
         translator->obstacle = obstacle;
@@ -64,7 +66,7 @@ static BatchExpr *unknown_node(Translator *translator, Expr *expr) {
     for (int i = 0; i < list_length(vars); i++)
         columns[i] = translate_column(translator, list_nth(vars, i));
     translation_obstacle(translator, IsA(expr, Param)
-                                         ? "a value is known only at run time"
+                                         ? RUN_TIME_OBSTACLE
                                          : "an operator, function or type has no known bounds");
 
     BatchExpr *unknown = expr_create(EXPR_UNKNOWN, type_of_expression(expr), columns,

@@ -26,6 +26,9 @@ BatchExpr *translate_as_image(Translator *translator, Expr *expr);
 /* NULL when the engine cannot hold the value. */
 BatchExpr *translate_constant(Translator *translator, Oid type, Datum value, bool is_null);
 
+/* The obstacle that a parameter is while planning. */
+extern const char RUN_TIME_OBSTACLE[];
+
 /* Notes why an expression has no kernel, and returns NULL. */
 BatchExpr *translation_obstacle(Translator *translator, const char *obstacle);
 

@@ -159,7 +159,8 @@ BatchExpr *translate_array_operator(Translator *translator, ScalarArrayOpExpr *c
     const ExprBuilder *builder = &translator->builder;
     Const *array = lsecond(call->args);
     if (!IsA(array, Const))
-        return translation_obstacle(translator, "the list is not a constant");
+        return translation_obstacle(translator, IsA(array, Param) ? RUN_TIME_OBSTACLE
+                                                                  : "the list is not a constant");
     if (array->constisnull)
         return build_null(builder, type_of(TYPE_BOOL));
     BatchExpr *value = translate_expr(translator, linitial(call->args));

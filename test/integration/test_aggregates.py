@@ -1,11 +1,14 @@
 """Pushed-down aggregates at their edges. test_differential.py covers the ordinary cases."""
 
 import time
+from unittest import mock
 
 import page_encodings as enc
 import pytest
 from conftest import PARALLEL
-from parquet_schema import column, decimal
+from parquet_schema import REQUIRED, column, decimal
+from parquet_writer import metadata_of
+from thrift import I64, varint
 
 MODES = {
     "serial": {},
@@ -46,6 +49,29 @@ def test_many_groups(db, mode):
         scan = db.scan(groups)
     assert scan["Parallel Aware"] == ("parallel_setup_cost" in MODES[mode])
     assert scan["Bytes Spilled"] > 0 or "tiny" not in mode
+
+
+def test_workers_share_one_large_row_group(db):
+    rows = 3 << 20
+
+    def edit(footer):
+        footer[3] = footer[4][0][3] = metadata_of(footer)[5] = I64(rows)
+
+    # Each of the 48 pages is one run of its own dictionary code.
+    with mock.patch.object(enc, "hybrid", lambda codes, width: varint(1 << 17) + bytes(codes)):
+        path = db.write(
+            column("a", "int32", REQUIRED),
+            range(48),
+            encoding=enc.DICTIONARY,
+            page_entries=1,
+            edit_footer=edit,
+            edit_page_header=lambda header: header.get(5, {}).update({1: 1 << 16}),
+        )
+    query = f"SELECT a, count(*) FROM {db.table(path)} GROUP BY a ORDER BY a"
+    with db.settings(PARALLEL):
+        assert db.run(query) == [(a, 1 << 16) for a in range(48)]
+        scan = db.scan(query)
+    assert (scan["Parallel Aware"], scan["Row Groups Total"], scan["Pages Skipped"]) == (True, 1, 0)
 
 
 def test_few_groups_need_no_temporary_file(db):

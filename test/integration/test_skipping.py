@@ -276,6 +276,14 @@ def test_small_query_starts_no_workers(db):
         assert nodes[0]["Total Cost"] < 1000
 
 
+@pytest.mark.parametrize("qual", ["id = (SELECT 7)", "key = (SELECT 'k1')"])
+def test_costs_expect_run_time_pruning(db, qual):
+    look_up, everything = (
+        db.scan(f"SELECT * FROM events WHERE {q}", "COSTS") for q in (qual, "true")
+    )
+    assert look_up["Total Cost"] < everything["Total Cost"] / 10
+
+
 def test_counts_are_summed_over_workers(db):
     with db.settings({**PARALLEL, "parallel_leader_participation": "off"}):
         scan = db.scan("SELECT id FROM events WHERE id >= 8000 AND noise < 100")
