@@ -205,7 +205,9 @@ static void keep_rows(ByteBuffer *kept, RowRange rows) {
         *BUFFER_PUSH(kept, RowRange) = rows;
 }
 
-void pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept) {
+RowRange pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept) {
+    RowRange best = {0};
+    int64_t best_rank = INT64_MAX;
     IndexedColumn *indexed = SCRATCH_ARRAY(&pruner->scratch, IndexedColumn, pruner->column_count);
     ValueRange *of_group = SCRATCH_ARRAY(&pruner->scratch, ValueRange, pruner->column_count);
     int count = 0;
@@ -226,11 +228,21 @@ void pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept) {
                 range_of_statistics(&at->statistics[at->page], column->binding, column->type,
                                     pruner->batch->zone, &pruner->scratch);
         }
-        if (count == 0 || (pruner_filters_may_match(pruner) && pruner_cutoffs_may_admit(pruner)))
-            keep_rows(kept, stretch);
+        if (count > 0 && !(pruner_filters_may_match(pruner) && pruner_cutoffs_may_admit(pruner)))
+            continue;
+        keep_rows(kept, stretch);
+        int64_t rank =
+            pruner->cutoff_count > 0
+                ? cutoff_best_rank(pruner->cutoffs, pruner_range(pruner, pruner->cutoffs->key))
+                : INT64_MAX;
+        if (rank < best_rank) {
+            best_rank = rank;
+            best = stretch;
+        }
     }
     for (int i = 0; i < count; i++)
         pruner->ranges[indexed[i].column] = of_group[i];
+    return best;
 }
 
 static bool dictionary_may_match(Pruner *pruner, BatchExpr *qual, int64_t rows_to_read) {

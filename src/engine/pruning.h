@@ -35,8 +35,11 @@ bool pruner_cutoffs_may_admit(Pruner *pruner);
 
 /* These three work on the batch's current group, which must be under consideration. */
 bool pruner_bloom_may_match(Pruner *pruner);
-/* Appends to `kept` the parts of `rows` that the column indexes cannot rule out. */
-void pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept);
+/*
+ * Appends to `kept` the parts of `rows` that the column indexes cannot rule out. Returns the first
+ * of the pages that are the most promising for the first cutoff; no rows when there is no cutoff.
+ */
+RowRange pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept);
 bool pruner_dictionaries_may_match(Pruner *pruner, int64_t rows_to_read);
 
 /* Whether a Bloom filter could serve this qual, and the batch's file has one in `group`. */

@@ -25,6 +25,7 @@ void scan_finish_piece(BatchScan *scan) {
         scan->setup.counters[COUNT_PAGES_SKIPPED] +=
             batch_take_skipped_pages(&scan->batch, scan->piece_is_whole_group && was_read_to_end);
     scan->is_in_piece = false;
+    scan->postponed[0] = scan->postponed[1] = (RowRange){0};
     scan->ranges.size = scan->next_range = 0;
 }
 
@@ -169,8 +170,15 @@ static ScanCounter prune_piece(BatchScan *scan, const Piece *piece) {
     if (!pruner_bloom_may_match(pruner))
         return COUNT_PRUNED_BY_BLOOM;
 
-    pruner_select_pages(pruner, piece->rows, &scan->ranges);
+    RowRange best = pruner_select_pages(pruner, piece->rows, &scan->ranges);
     int64_t rows = rows_in_ranges(scan);
+    if (best.end > best.first && best.first > BUFFER_ITEMS(&scan->ranges, RowRange)->first) {
+        /* The best page sets a bound that may rule out the others. */
+        scan->postponed[0] = (RowRange){piece->rows.first, best.first};
+        scan->postponed[1] = (RowRange){best.end, piece->rows.end};
+        *(RowRange *)buffer_replace(&scan->ranges, sizeof best) = best;
+        return SCAN_COUNTERS;
+    }
     if (rows == 0 && scan->piece_is_whole_group)
         return COUNT_PRUNED_BY_PAGE_INDEX;
     scan->setup.counters[COUNT_ROWS_SKIPPED_BY_INDEX] += piece->rows.end - piece->rows.first - rows;
@@ -219,8 +227,26 @@ static bool start_listed_piece(BatchScan *scan) {
     return true;
 }
 
+/* False when nothing was postponed. */
+static bool resume_piece(BatchScan *scan) {
+    if (scan->postponed[0].end == scan->postponed[0].first)
+        return false;
+    scan->ranges.size = scan->next_range = 0;
+    for (RowRange *rows = scan->postponed; rows < scan->postponed + COUNT_OF(scan->postponed);
+         rows++) {
+        if (rows->end > rows->first)
+            pruner_select_pages(&scan->pruner, *rows, &scan->ranges);
+        scan->setup.counters[COUNT_ROWS_SKIPPED_BY_INDEX] += rows->end - rows->first;
+        *rows = (RowRange){0};
+    }
+    scan->setup.counters[COUNT_ROWS_SKIPPED_BY_INDEX] -= rows_in_ranges(scan);
+    return true;
+}
+
 static bool find_rows(BatchScan *scan) {
     while (scan->next_range == BUFFER_COUNT(&scan->ranges, RowRange)) {
+        if (resume_piece(scan))
+            continue;
         scan_finish_piece(scan);
         if (!(scan->spans ? start_listed_piece(scan) : start_claimed_piece(scan)))
             return false;

@@ -84,6 +84,7 @@ typedef struct BatchScan {
     bool piece_is_whole_group;
     ByteBuffer ranges; /* of the current piece */
     size_t next_range;
+    RowRange postponed[2]; /* the rows before and after a page that is being read out of turn */
     uint32_t batch_rows;
     uint16_t offsets[BATCH_ROWS];
 } BatchScan;

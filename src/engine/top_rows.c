@@ -19,22 +19,11 @@ static bool join_to_last(Candidate *candidates, size_t count, const Candidate *n
         return false;
     Candidate *last = &candidates[count - 1];
     int64_t distance = next->span.rows.first - last->span.rows.end;
-    if (!in_same_group(&last->span, &next->span) || distance < 0 || distance > gap)
+    if (!in_same_group(&last->span, &next->span) || distance > gap)
         return false;
-    last->span.rows.end = next->span.rows.end;
+    last->span.rows.end = GREATER(last->span.rows.end, next->span.rows.end);
     last->best_rank = LESSER(last->best_rank, next->best_rank);
     return true;
-}
-
-/* Joined spans take in rows that cannot qualify, which the second pass drops again. */
-static void thin_out(ByteBuffer *buffer, int64_t bound, int64_t gap) {
-    Candidate *candidates = BUFFER_ITEMS(buffer, Candidate);
-    size_t kept = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(buffer, Candidate); i++)
-        if (candidates[i].best_rank <= bound &&
-            !join_to_last(candidates, kept, &candidates[i], gap))
-            candidates[kept++] = candidates[i];
-    buffer->size = kept * sizeof(Candidate);
 }
 
 static int order_by_position(const void *a, const void *b) {
@@ -43,6 +32,22 @@ static int order_by_position(const void *a, const void *b) {
         return THREE_WAY(x->file, y->file);
     return x->group != y->group ? THREE_WAY(x->group, y->group)
                                 : THREE_WAY(x->rows.first, y->rows.first);
+}
+
+/* Leaves the candidates in order, and apart. Joined spans take in rows that cannot qualify, which
+ * the second pass drops again. */
+static void thin_out(ByteBuffer *buffer, int64_t bound, int64_t gap) {
+    Candidate *candidates = BUFFER_ITEMS(buffer, Candidate);
+    size_t count = 0, kept = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(buffer, Candidate); i++)
+        if (candidates[i].best_rank <= bound)
+            candidates[count++] = candidates[i];
+    if (count > 0)
+        qsort(candidates, count, sizeof *candidates, order_by_position);
+    for (size_t i = 0; i < count; i++)
+        if (!join_to_last(candidates, kept, &candidates[i], gap))
+            candidates[kept++] = candidates[i];
+    buffer->size = kept * sizeof(Candidate);
 }
 
 void top_rows_select(BatchScan *scan, Arena *arena) {
@@ -72,8 +77,6 @@ void top_rows_select(BatchScan *scan, Arena *arena) {
     thin_out(&buffer, cutoff_bound(cutoff), 0);
     size_t count = BUFFER_COUNT(&buffer, Candidate);
     RowSpan *spans = ARENA_NEW(arena, RowSpan, count);
-    if (count > 0)
-        qsort(buffer.data, count, sizeof(Candidate), order_by_position);
     for (size_t i = 0; i < count; i++)
         spans[i] = BUFFER_ITEMS(&buffer, Candidate)[i].span;
     buffer_release(&buffer);

@@ -230,7 +230,8 @@ def test_rescans_go_back_and_forth(db):
 def test_top_rows(db):
     query = "SELECT id, body FROM events ORDER BY ts DESC LIMIT 3"
     assert [row[0] for row in db.run(query)] == [39999, 39998, 39997]
-    assert db.scan(query)["Groups Pruned by Top-N"] == 9
+    scan = db.scan(query)
+    assert (scan["Groups Pruned by Top-N"], scan["Rows Skipped by Page Index"]) == (9, 3800)
     unsorted = db.scan("SELECT body FROM events ORDER BY noise DESC LIMIT 3")
     assert unsorted["Actual Rows"] == 3
     assert unsorted["Bytes Read"] < bytes_for(db, "SELECT body FROM events") / 5
