@@ -26,8 +26,9 @@ endif
 override with_llvm = no
 include $(PGXS)
 
-# Contraction would change how floating-point sums round.
-override CFLAGS += -std=gnu11 -O3 -ffp-contract=off -fvisibility=hidden $(WARNINGS)
+# The code relies on these even when CFLAGS is given. Contraction would change how float sums round.
+override CFLAGS += -std=gnu11 -O3 -fno-strict-aliasing -fwrapv -ffp-contract=off \
+	-fvisibility=hidden $(WARNINGS)
 ifeq ($(filter 14 15,$(MAJORVERSION)),$(MAJORVERSION))
 override CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 endif
