@@ -46,7 +46,7 @@ check-libraries:
 	done
 
 -include $(OBJS:.o=.d)
-include test/unit/unit.mk
+include test/unit/unit.mk test/fuzz/fuzz.mk
 
 # The footer parser on its own, for bench/footers.py.
 build/parse_footer: bench/parse_footer.c test/unit/host.c $(filter-out src/pg/%,$(OBJS))

@@ -14,7 +14,7 @@ size_t scratch_next_growth(const Scratch *scratch) {
 }
 
 void scratch_add_block(Scratch *scratch, size_t size) {
-    size_t room = GREATER(scratch_next_growth(scratch), size + 8);
+    size_t room = SCRATCH_SHARES_BLOCKS ? GREATER(scratch_next_growth(scratch), size + 8) : size;
     ScratchBlock *block = arena_alloc(scratch->arena, sizeof *block + room + SLACK_BYTES);
     block->older = scratch->blocks;
     scratch->blocks = block;
@@ -36,7 +36,7 @@ void scratch_reset(Scratch *scratch) {
     size_t capacity = scratch->capacity;
     if (!scratch->blocks)
         return;
-    if (capacity > LARGEST_KEPT) {
+    if (!SCRATCH_SHARES_BLOCKS || capacity > LARGEST_KEPT) {
         scratch_release(scratch);
     } else if (scratch->blocks->older) {
         scratch_release(scratch);

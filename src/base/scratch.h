@@ -4,6 +4,11 @@
 
 #include "base/host.h"
 
+/* The fuzzers turn this off, so that the sanitizer sees the end of each allocation. */
+#ifndef SCRATCH_SHARES_BLOCKS
+#define SCRATCH_SHARES_BLOCKS 1
+#endif
+
 typedef struct Scratch {
     Arena *arena;
     struct ScratchBlock *blocks;
@@ -24,7 +29,7 @@ void scratch_release(Scratch *scratch);
 /* Aligned to 8. SLACK_BYTES after the result may be read, and written until the next call. */
 static inline void *scratch_alloc(Scratch *scratch, size_t size) {
     size = (size + 7) & ~(size_t)7;
-    if (RARELY(size >= scratch->room))
+    if (!SCRATCH_SHARES_BLOCKS || RARELY(size >= scratch->room))
         scratch_add_block(scratch, size);
     scratch->next += size;
     scratch->room -= size;

@@ -14,6 +14,9 @@ extern Scratch *test_memory;
 extern jmp_buf *failure_target;
 extern char failure_message[256];
 
+/* When this is positive, host_poll() counts it down, and fails at 0. */
+extern int polls_before_cancel;
+
 void test_register(const char *name, void (*run)(void));
 _Noreturn void test_fail(const char *condition, const char *file, int line);
 

@@ -23,6 +23,7 @@ struct Arena {
 
 jmp_buf *failure_target;
 char failure_message[256];
+int polls_before_cancel;
 
 static void *checked(void *allocation) {
     if (!allocation)
@@ -103,6 +104,8 @@ void host_fail(Failure failure, Place place, const char *format, ...) {
 }
 
 void host_poll(void) {
+    if (polls_before_cancel > 0 && --polls_before_cancel == 0)
+        host_fail(FAIL_LIMIT, place_of_file(NULL), "cancelled");
 }
 
 struct HostFile {

@@ -1,5 +1,6 @@
 # The core without a server, under the address and undefined-behaviour sanitizers.
-UNIT_SOURCES = $(filter-out src/pg/%,$(wildcard src/*/*.c)) $(wildcard test/unit/*.c)
+CORE_SOURCES = $(filter-out src/pg/%,$(OBJS:.o=.c))
+UNIT_SOURCES = $(CORE_SOURCES) $(wildcard test/unit/*.c)
 UNIT_OBJECTS = $(patsubst %.c,build/unit/%.o,$(UNIT_SOURCES))
 UNIT_FLAGS = -std=gnu11 -g -O1 -fno-strict-aliasing -fsanitize=address,undefined \
 	-fno-sanitize-recover=all

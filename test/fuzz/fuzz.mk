@@ -1,0 +1,13 @@
+# libFuzzer's program, which needs clang. scripts/fuzz runs it.
+FUZZ_SOURCES = $(CORE_SOURCES) test/unit/host.c test/unit/file_scan.c $(wildcard test/fuzz/*.c)
+FUZZ_OBJECTS = $(patsubst %.c,build/fuzz/%.o,$(FUZZ_SOURCES))
+FUZZ_FLAGS = $(UNIT_FLAGS) -fsanitize=fuzzer -DSCRATCH_SHARES_BLOCKS=0
+
+build/fuzz/%.o: %.c | check-libraries
+	@mkdir -p $(@D)
+	clang $(FUZZ_FLAGS) $(SOURCE_FLAGS) -MMD -MP -c $< -o $@
+
+build/fuzz/run: $(FUZZ_OBJECTS)
+	clang $(FUZZ_FLAGS) $^ -o $@ $(SHLIB_LINK)
+
+-include $(FUZZ_OBJECTS:.o=.d)

@@ -1,0 +1,30 @@
+/* The filename option, and the values that paths carry. */
+#include "storage/path_values.h"
+#include "target.h"
+
+/* A string in memory of exactly its size, up to the next NUL. */
+static const char *take_string(Bytes *input, Arena *arena) {
+    size_t size = strnlen((const char *)input->data, input->size);
+    char *text = memcpy(arena_alloc_zeroed(arena, size + 1), input->data, size);
+    *input = bytes_after(*input, LESSER(size + 1, input->size));
+    return text;
+}
+
+/* A list of paths, a NUL, and a path pattern. */
+FUZZ(paths) {
+    Scratch memory = scratch_in(arena);
+    PathList list;
+    bool is_closed = path_list_split(take_string(&input, arena), &memory, &list);
+    const char *pattern = take_string(&input, arena);
+    for (int i = 0; is_closed && i < list.count; i++) {
+        CHECK(*list.paths[i] && !strchr(list.paths[i], '"'));
+        path_is_url(list.paths[i]);
+        PathValues values =
+            path_values_of(&(ListedPath){list.paths[i]}, true,
+                           path_pattern_is_valid(pattern) ? pattern : NULL, &memory);
+        for (int v = 0; v < LESSER(values.count, 8); v++) {
+            digest_of(values.values[v].text);
+            CHECK(path_values_find(&values, values.values[v].name));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+"""Writes the fuzzers' first inputs into DIRECTORY/TARGET/, from the project's own test files."""
+
+import hashlib
+import struct
+import sys
+from pathlib import Path
+
+TEST = Path(__file__).parents[1]
+sys.path.insert(0, str(TEST / "integration"))
+
+import awkward_data as data  # noqa: E402
+import page_encodings as enc  # noqa: E402
+from parquet_schema import MAP, REPEATED, REQUIRED, column, group, list_of, listed  # noqa: E402
+from parquet_writer import Layout, file_bytes  # noqa: E402
+from thrift import I64, encode  # noqa: E402
+
+VALUES = {
+    enc.BOOLEAN: [i % 3 == 0 or i > 100 for i in range(200)],
+    enc.INT32: [i * i - 5000 for i in range(200)],
+    enc.INT64: [(-3) ** (i % 40) for i in range(200)],
+    enc.FLOAT: [i / 4 for i in range(200)],
+    enc.DOUBLE: [i / 7 for i in range(200)],
+    enc.BINARY: [b"ab" * (i % 9) + bytes([i]) for i in range(200)],
+    enc.FIXED: [bytes([i // 50, 0, i % 3, i]) for i in range(200)],
+}
+ENCODINGS = {
+    "plain": (enc.PLAIN, VALUES),
+    "runs": (enc.RLE, [enc.BOOLEAN]),
+    "delta_integers": (enc.DELTA, [enc.INT32, enc.INT64]),
+    "delta_lengths": (enc.DELTA_LENGTHS, [enc.BINARY, enc.FIXED]),
+    "delta_strings": (enc.DELTA_PREFIXES, [enc.BINARY, enc.FIXED]),
+    "byte_stream_split": (enc.STREAMS, [enc.INT32, enc.INT64, enc.FLOAT, enc.DOUBLE, enc.FIXED]),
+}
+NESTED = [
+    (list_of("a", column("element", "string")), listed(["x", None, "yz"])),
+    (
+        list_of("a", list_of("element", column("element", "int32"))),
+        listed([listed([1, 2]), None, listed([])]),
+    ),
+    (
+        group("a", column("x", "double"), group("b", column("y", "bool", REPEATED))),
+        {"x": 1.5, "b": {"y": [True, False]}},
+    ),
+    (
+        group(
+            "a",
+            group("kv", column("k", "string", REQUIRED), column("v", "int64"), repetition=REPEATED),
+            logical=MAP,
+        ),
+        {"kv": [{"k": "p", "v": 1}, {"k": "q"}]},
+    ),
+    (
+        group("a", group("array", column("x", "int32"), repetition=REPEATED), converted=3),
+        {"array": [{"x": 1}, {}]},
+    ),
+]
+
+
+def page_seeds():
+    for step in 7, 199:
+        for target, (encoding, types) in ENCODINGS.items():
+            for physical in types:
+                yield (
+                    target,
+                    struct.pack("<BBHH", physical, 4, 200, step)
+                    + enc.encode_values(physical, encoding, VALUES[physical]),
+                )
+        for width in 0, 1, 3, 8, 13, 31:
+            codes = [i * i % (1 << width) if i < 150 else 0 for i in range(200)]
+            yield (
+                "dictionary",
+                struct.pack("<BBHHB", 1, width, 200, step, width) + enc.hybrid(codes, width),
+            )
+        levels = [min(i % 5, 3) if i < 100 else 3 for i in range(200)]
+        for encoding, stored in (
+            (enc.RLE, enc.with_length(enc.hybrid(levels, 2))),
+            (enc.BIT_PACKED, enc.pack_bits_from_the_top(levels, 2)),
+            (99, enc.hybrid(levels, 2)),
+        ):
+            yield "runs", struct.pack("<BBHH", encoding, 3, 200, step) + stored
+    for codec, compress in enc.CODECS.values():
+        for plain in b"".join(VALUES[enc.BINARY]), b"".join(VALUES[enc.FIXED][:9]) * 6000:
+            if codec:
+                yield "codecs", bytes([codec]) + len(plain).to_bytes(3, "little") + compress(plain)
+
+
+def index_seeds():
+    offsets = encode({1: [{1: I64(4 + 100 * i), 2: 100, 3: I64(250 * i)} for i in range(4)]})
+    for physical, values in VALUES.items():
+        bounds = [enc.stored(physical, value) for value in sorted(values)[::25]]
+        index = {
+            1: [False, False, False, True],
+            2: bounds[::2],
+            3: bounds[1::2],
+            4: 0,
+            5: [I64(n) for n in (0, 1, 0, 250)],
+            8: [I64(0)] * 4,
+        }
+        yield "page_index", struct.pack("<HH", physical, len(offsets)) + offsets + encode(index)
+    bits = enc.bloom_filter(set(VALUES[enc.FIXED]))
+    stored = encode({1: len(bits), 2: {1: {}}, 3: {1: {}}, 4: {1: {}}}) + bits
+    for size in 0, len(stored):
+        yield "bloom", struct.pack("<I", size) + stored
+
+
+def small_files():
+    rows = data.make_rows(1)[::60]
+    for layout in data.LAYOUTS.values():
+        small = Layout(**{**layout, "group_rows": 24, "page_entries": 8, "codec": "none"})
+        for field in data.FIELDS:
+            yield "scan", file_bytes([field], rows, small)
+        for field, value in NESTED:
+            records = [{"id": i % 4, "a": value if i % 3 else None} for i in range(30)]
+            for small.splits_rows in False, True:
+                yield "nested", file_bytes([column("id", "int32"), field], records, small)
+    for codec in enc.CODECS:
+        yield "scan", file_bytes(data.FIELDS[:2], rows, Layout(codec=codec, checksums=True))
+    for path in sorted((TEST / "data").glob("*/*.parquet")) + sorted(
+        (TEST / "data").glob("*.parquet")
+    ):
+        yield "scan", path.read_bytes()
+
+
+def file_seeds():
+    for target, file in small_files():
+        yield "footer", file[-8 - int.from_bytes(file[-8:-4], "little") : -8]
+        for query in (0, 0, 0), (0, 2, 1), (0, 30, 1):
+            if len(file) < 8000:
+                yield target, struct.pack("<BBh", *query) + file[4:]
+
+
+def text_seeds():
+    names = bytes([1, 3, 0, 1, 2, 3]) + b"bac"
+    scalars = [bytes([kind << 2, 2, 0, 0, 0]) + bytes(16) for kind in range(21)]
+    for value in (
+        *scalars,
+        bytes([3, 2, 0, 1, 2, 0, 8]),
+        bytes([2, 2, 1, 2, 2, 0, 4]) + b"\x05x\x0c\x07",
+    ):
+        yield "variant", bytes([len(names)]) + names + value
+    yield "paths", b'/a/k=1/v=%20x/f.parquet "/b c/*.parquet" s3://b/k=__HIVE_DEFAULT_PARTITION__/f'
+    yield "paths", b"2024/06-15/f.parquet https://host:1/a%2Fb?c=d\0{year}/{month}-{day}/*"
+
+
+for seeds in page_seeds, index_seeds, file_seeds, text_seeds:
+    for target, seed in seeds():
+        path = Path(sys.argv[1], target, hashlib.sha1(seed).hexdigest())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(seed)

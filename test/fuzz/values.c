@@ -1,0 +1,40 @@
+/* Whole files, nested columns and VARIANT values. */
+#include "parquet/variant.h"
+#include "target.h"
+
+/* The reader ignores the opening magic bytes, so they choose the query. */
+static ScanRequest request_in(Bytes input) {
+    int column = (int)take_number(&input, 1), flags = (int)take_number(&input, 1);
+    return (ScanRequest){column, flags % 8 % 7, (int16_t)take_number(&input, 2), flags & 8,
+                         flags & 16};
+}
+
+FUZZ(scan) {
+    scan_file(input, request_in(input), arena);
+}
+
+/* Its seeds have an integer to filter on, and then only nested columns. */
+FUZZ(nested) {
+    ScanRequest request = request_in(input);
+    request.column = 0;
+    scan_file(input, request, arena);
+}
+
+static void read_variant(VariantContext *context, const Variant *variant, int depth) {
+    if (variant->kind >= VARIANT_BINARY && variant->kind <= VARIANT_UUID)
+        digest_of(variant->scalar.bytes);
+    for (uint32_t i = 0; variant->kind >= VARIANT_ARRAY && i < variant->children.count; i++) {
+        Variant child = variant_child(context, variant, i, depth + 1);
+        read_variant(context, &child, depth + 1);
+        if (variant->kind == VARIANT_OBJECT)
+            digest_of(variant_field_name(context, variant, i));
+    }
+}
+
+/* The metadata's size, the metadata, and the value. */
+FUZZ(variant) {
+    size_t size = take_number(&input, 1);
+    VariantContext context = variant_context(take_copy(&input, size, arena), place_of_file("test"));
+    Variant root = variant_root(&context, input);
+    read_variant(&context, &root, 0);
+}

@@ -1,0 +1,203 @@
+#include "file_scan.h"
+
+#include "base/hash.h"
+#include "check.h"
+#include "engine/expr_builder.h"
+#include "engine/top_rows.h"
+
+#define MOST_COLUMNS 32
+
+typedef struct FileInMemory {
+    Source source;
+    Bytes bytes;
+} FileInMemory;
+
+static volatile uint64_t digests;
+
+uint64_t digest_of(Bytes bytes) {
+    uint64_t digest = bytes.size ? hash_of_bytes(bytes) : 0;
+    digests += digest;
+    return digest;
+}
+
+bool succeeds(void (*action)(Bytes input, Arena *arena), Bytes input) {
+    jmp_buf refusal, *outer = failure_target;
+    Arena *arena = arena_create(NULL, "trial");
+    volatile bool has_finished = false;
+    failure_target = &refusal;
+    if (setjmp(refusal) == 0) {
+        action(input, arena);
+        has_finished = true;
+    }
+    failure_target = outer;
+    arena_destroy(arena);
+    return has_finished;
+}
+
+static void read_from_memory(Source *source, int64_t offset, size_t size, uint8_t *to) {
+    Bytes bytes = ((FileInMemory *)source)->bytes;
+    size_t held = (size_t)offset < bytes.size ? LESSER(size, bytes.size - (size_t)offset) : 0;
+    if (held > 0)
+        memcpy(to, bytes.data + offset, held);
+    memset(to + held, 0, size - held);
+}
+
+Source *source_over(Bytes bytes, int64_t size, Arena *arena) {
+    FileInMemory *file = ARENA_NEW(arena, FileInMemory, 1);
+    *file = (FileInMemory){{arena, "test", size, 1, .read = read_from_memory}, bytes};
+    return &file->source;
+}
+
+static void choose_all(void *context, Schema *schema, uint8_t *wants) {
+    want_column(wants, schema->nodes, WANT_STATISTICS);
+}
+
+static bool always(void *host, int file) {
+    return true;
+}
+
+static OpenFile opened_file(void *host, int file, Arena *arena) {
+    return *(OpenFile *)host;
+}
+
+static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType *types) {
+    int count = 0;
+    FOR_EACH_CHILD (node, footer->schema.nodes) {
+        if (count == MOST_COLUMNS || node->leaf_count == 0)
+            continue;
+        Conversion conversion = node_is_scalar(node)
+                                    ? conversion_for(footer, node, TYPE_OPAQUE, (TextRules){true})
+                                    : (Conversion){0};
+        bindings[count] = (ColumnBinding){
+            node_is_scalar(node) ? BOUND_TO_LEAF : BOUND_TO_NESTED, node, conversion,
+            node_is_scalar(node) && conversion.type.id < TYPE_JSON, true};
+        types[count++] = conversion.type;
+    }
+    return count;
+}
+
+static void read_leaf_value(Assembly *assembly, const Shape *shape, uint32_t index) {
+    const ByteBuffer *values = &assembly_leaf(assembly, shape)->records->values;
+    Storage storage = leaf_storage(shape->node);
+    CHECK(index < values->size / storage_width(storage));
+    if (storage == STORE_BYTES)
+        digest_of(values_get(values->data, storage, index).bytes);
+}
+
+/* Takes each way through a value that the server takes. */
+static void read_nested(Assembly *assembly, const Shape *shape, bool takes_runs) {
+    if (assembly_take_null(assembly, shape))
+        return;
+    if (shape->kind == SHAPE_SCALAR) {
+        read_leaf_value(assembly, shape, assembly_take_scalar(assembly, shape));
+        return;
+    }
+    bool repeats = shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP;
+    if (repeats && !assembly_enter(assembly, shape))
+        return;
+    uint32_t first,
+        count = takes_runs && shape->kind == SHAPE_LIST && shape->children->kind == SHAPE_SCALAR
+                    ? assembly_take_scalars(assembly, shape, &first)
+                    : 0;
+    if (count > 0) {
+        read_leaf_value(assembly, shape->children, first + count - 1);
+        return;
+    }
+    do {
+        for (int i = 0; i < shape->child_count; i++)
+            read_nested(assembly, &shape->children[i], takes_runs);
+    } while (repeats && assembly_continues(assembly, shape));
+}
+
+static void read_nested_column(Batch *batch, BatchColumn *column, const int64_t *records) {
+    Shape shape = shape_of(column->binding->node, &batch->scratch, column->assembly.place);
+    for (uint32_t row = 0; row < batch->rows.count; row++) {
+        assembly_start_row(&column->assembly, (uint32_t)records[row]);
+        if (row % 3 == 2)
+            assembly_skip(&column->assembly, &shape);
+        else
+            read_nested(&column->assembly, &shape, row % 3);
+        assembly_finish_row(&column->assembly);
+    }
+}
+
+static void read_batch(Batch *batch) {
+    for (int i = 0; i < batch->column_count; i++) {
+        const Vector *vector = &batch_column(batch, i)->natural;
+        BatchColumn *column = &batch->columns[i];
+        if (column->binding->kind == BOUND_TO_NESTED) {
+            read_nested_column(batch, column, vector->values);
+            continue;
+        }
+        Storage storage = type_storage(column->type);
+        for (uint32_t row = 0; row < batch->rows.count; row++) {
+            Scalar value = values_get(vector->values, storage, vector_position(vector, row));
+            digests += storage == STORE_BYTES ? digest_of(value.bytes) : (uint64_t)value.integer;
+        }
+    }
+}
+
+/* Stands for the server, and rejects whatever the kernels leave to it. */
+static Cell compute_false(HostExpr *host, uint32_t row, ValueType type, Scratch *memory) {
+    return (Cell){0};
+}
+
+static ScanQuery query_for(ScanRequest request, BatchExpr *column, Scratch *memory) {
+    static HostExpr host = {compute_false};
+    ScanQuery query = {.prunes = true, .applies_filters = true};
+    if (column->type.id == TYPE_OPAQUE || column->type.id >= TYPE_UUID)
+        return query;
+
+    ExprBuilder builder = {memory};
+    Cell letter = {{.bytes = scratch_copy(memory, (Bytes){(const uint8_t *)&request.constant, 1})}};
+    BatchExpr *constant = type_is_exact(column->type) || type_is_float(column->type)
+                              ? build_integer(&builder, TYPE_INT8, request.constant)
+                              : expr_constant(type_storage(column->type) == STORE_BYTES
+                                                  ? letter
+                                                  : (Cell){{.integer = request.constant & 1}},
+                                              column->type, memory);
+    BatchExpr *qual = request.comparison
+                          ? build_comparison(&builder, request.comparison, column, constant)
+                          : NULL;
+    if (qual) {
+        Filter *filter = SCRATCH_ARRAY(memory, Filter, 1);
+        *filter = (Filter){expr_create(EXPR_SETTLED, qual->type, &qual, 1, memory), true, true};
+        filter->settled->host = &host;
+        query.filters = filters_create(filter, 1, memory);
+    }
+    if (request.is_top_n) {
+        query.cutoffs = SCRATCH_ARRAY(memory, Cutoff, 1);
+        *query.cutoffs = (Cutoff){column, true, NULLS_COME_LAST, 3, buffer_in(memory->arena)};
+        query.cutoff_count = 1;
+        query.settles_filters = true;
+    }
+    return query;
+}
+
+int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
+    Source *source = source_over(bytes, (int64_t)bytes.size, arena);
+    ColumnBinding bindings[MOST_COLUMNS];
+    ValueType types[MOST_COLUMNS];
+    int64_t counters[SCAN_COUNTERS] = {0}, rows = 0;
+    OpenFile file = {source, footer_read(source, (ColumnChoice){choose_all}, arena), bindings};
+    int count = bind_columns(file.footer, bindings, types);
+    if (count == 0)
+        return 0;
+
+    Scratch memory = scratch_in(arena);
+    ScanQuery query = query_for(
+        request, expr_column(request.column % count, types[request.column % count], &memory),
+        &memory);
+    WorkQueue *queue = arena_alloc(arena, work_queue_size(1));
+    work_queue_init(queue, 1, false);
+    BatchScan *scan = scan_create(&(ScanSetup){types, count, NULL, true, false,
+                                               request.loads_whole_file ? INT64_MAX : 0, counters,
+                                               &file, always, opened_file},
+                                  arena);
+    scan_start(scan, &query, queue);
+    if (query.cutoff_count > 0)
+        top_rows_select(scan, arena);
+    for (; scan_next(scan); rows += scan->batch.rows.count)
+        read_batch(&scan->batch);
+    return rows;
+}
