@@ -1,20 +1,26 @@
 EXTENSION = parquet_fdw
 MODULE_big = parquet_fdw
 DATA = $(wildcard sql/parquet_fdw--*.sql)
-OBJS = $(patsubst %.c,%.o,$(wildcard src/*/*.c))
+ALL_OBJS = $(patsubst %.c,%.o,$(wildcard src/*/*.c))
 REGRESS = setup scan types pruning errors functions privileges teardown
 REGRESS_OPTS = --encoding=UTF8 --no-locale
-EXTRA_CLEAN = $(OBJS:.o=.d) build
+EXTRA_CLEAN = $(ALL_OBJS) $(ALL_OBJS:.o=.d) build
 
-# Each library as header:linker name:Debian package. xxHash is used through its header alone.
+# Each library as header:linker name:Debian package. xxHash is used through its header alone, and
+# libcurl is loaded when it is first needed.
 LIBRARIES = zlib.h:z:zlib1g-dev zstd.h:zstd:libzstd-dev snappy-c.h:snappy:libsnappy-dev \
 	lz4frame.h:lz4:liblz4-dev brotli/decode.h:brotlidec:libbrotli-dev xxhash.h::libxxhash-dev
-CODEC_LIBS = $(addprefix -l,$(shell printf '%s\n' $(LIBRARIES) | cut -d: -f2))
+ifeq ($(WITH_CURL),0)
+OBJS = $(filter-out $(addprefix src/storage/,curl_%.o http.o s3_xml.o),$(ALL_OBJS))
+else
+OBJS = $(filter-out src/storage/without_curl.o,$(ALL_OBJS))
+LIBRARIES += curl/curl.h:dl:libcurl4-openssl-dev expat.h:expat:libexpat1-dev
+endif
 
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement -Wno-sign-compare $(if $(WERROR),-Werror)
 SOURCE_FLAGS = -iquote src -D_GNU_SOURCE
-SHLIB_LINK = $(CODEC_LIBS) -lm
+SHLIB_LINK := $(addprefix -l,$(shell printf '%s\n' $(LIBRARIES) | cut -d: -f2)) -lm
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs 2>/dev/null)
@@ -37,6 +43,11 @@ override CPPFLAGS += $(SOURCE_FLAGS)
 
 $(OBJS): override CPPFLAGS += -MMD -MP
 $(OBJS): | check-libraries
+
+# A change of WITH_CURL changes no object, but must link again.
+$(shlib): build/with_curl_$(WITH_CURL)
+build/with_curl_$(WITH_CURL):
+	@mkdir -p $(@D) && rm -f build/with_curl_* && touch $@
 
 .PHONY: check-libraries
 check-libraries:

@@ -1,5 +1,5 @@
 /*
- * What the core asks of the program that embeds it: memory, failure, interrupts and files.
+ * What the core asks of the program that embeds it: memory, failure, interrupts, files, waiting.
  * src/pg/host.c implements this for the server, and test/unit/host.c for tests.
  *
  * A failure does not return, and the host then releases arenas. So the core has no clean-up paths:
@@ -36,6 +36,15 @@ typedef enum Failure {
     FAIL_NO_MATCH,
     FAIL_WRONG_KIND,
     FAIL_AMBIGUOUS,
+    FAIL_REMOTE,
+    FAIL_UNREACHABLE,
+    FAIL_CERTIFICATE,
+    FAIL_REGION,
+    FAIL_NO_OBJECT,
+    FAIL_CREDENTIALS,
+    FAIL_ANONYMOUS,
+    FAIL_CLOCK,
+    FAIL_ADDRESS_DENIED,
     FAIL_SYSTEM /* errno has the cause */
 } Failure;
 
@@ -67,5 +76,14 @@ HostFile *host_file_open(Arena *arena, const char *path);
 int64_t host_file_read(HostFile *file, void *buffer, size_t size, int64_t offset);
 /* As fstat(). Only straight after one of the two calls above. */
 int host_file_stat(HostFile *file, struct stat *status);
+
+/* Sockets count against the host's limit on descriptors. None of these three fails. */
+int host_spare_descriptors(void);
+bool host_take_descriptor(void);
+void host_return_descriptor(void);
+
+/* Sleeps until a socket is ready, the time is up, or there may be a reason to call host_poll(). */
+struct pollfd;
+void host_wait(const struct pollfd *sockets, int count, int64_t milliseconds);
 
 #endif

@@ -1,5 +1,8 @@
 #include "base/scratch.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #define SMALLEST_BLOCK 176
 #define LARGEST_GROWTH ((size_t)8 << 20)
 #define LARGEST_KEPT ((size_t)16 << 20)
@@ -53,4 +56,18 @@ Bytes scratch_copy(Scratch *scratch, Bytes bytes) {
         memcpy(copy, bytes.data, bytes.size);
     copy[bytes.size] = 0;
     return (Bytes){copy, bytes.size};
+}
+
+char *scratch_format(Scratch *scratch, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        host_fail(FAIL_LIMIT, place_of_file(NULL), "text is too long");
+    char *text = scratch_alloc(scratch, (size_t)size + 1);
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)size + 1, format, arguments);
+    va_end(arguments);
+    return text;
 }

@@ -43,6 +43,13 @@ static inline void *scratch_alloc_zeroed(Scratch *scratch, size_t size) {
 /* The copy is followed by a NUL byte. */
 Bytes scratch_copy(Scratch *scratch, Bytes bytes);
 
+static inline char *scratch_string(Scratch *scratch, const char *text) {
+    return (char *)scratch_copy(scratch, bytes_of_string(text)).data;
+}
+
+char *scratch_format(Scratch *scratch, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 #define SCRATCH_ARRAY(scratch, type, count) \
     ((type *)scratch_alloc((scratch), sizeof(type) * (size_t)(count)))
 

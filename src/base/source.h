@@ -7,6 +7,18 @@
 /* One more read costs about as much as copying this many more bytes. */
 #define BYTES_WORTH_A_READ 8192
 
+/* In a file's metadata, zero stands for an absent offset or size. */
+typedef struct FileRange {
+    int64_t offset;
+    int64_t size;
+} FileRange;
+
+static inline int64_t range_end(FileRange range) {
+    return range.offset + range.size;
+}
+
+typedef enum Arrival { NOT_REQUESTED, ON_ITS_WAY, ARRIVED } Arrival;
+
 typedef struct Source Source;
 
 struct Source {
@@ -18,11 +30,24 @@ struct Source {
     uint64_t version;
     /* Moves on any change, even one that restores `version`, and on some that are harmless. */
     int64_t change_stamp;
-    /* Changed so lately that a further change might alter neither. Such a file is not cached. */
+    /* A change might alter neither, as when it follows another at once. Such a file is not cached.
+     */
     bool is_fresh;
+    /* What was read in one realm must not be shown in another. Zero for local files. */
+    uint64_t realm;
 
     /* Reads exactly `size` bytes of this version, or fails. */
     void (*read)(Source *source, int64_t offset, size_t size, uint8_t *to);
+
+    /*
+     * These two are set for remote files, where each unexpected read waits for a round trip.
+     * request() starts to fetch ranges, of any order and validity, and keeps them until `holder`
+     * is released, which must happen before the source's arena is. It may reorder them. It returns
+     * the memory that it takes; ranges that exceed `limit` are fetched as they are read.
+     */
+    int64_t (*request)(Source *source, FileRange *ranges, size_t count, int64_t limit,
+                       Arena *holder);
+    Arrival (*arrival)(Source *source, FileRange range);
 
     const uint8_t *memory; /* the whole file, followed by slack, once it is loaded */
     int64_t *bytes_read;   /* a counter to add to, or NULL */
@@ -33,6 +58,10 @@ void source_read(Source *source, int64_t offset, size_t size, uint8_t *to);
 
 /* Brings the whole file into memory. */
 void source_load(Source *source);
+
+static inline bool source_is_remote(const Source *source) {
+    return source->request != NULL;
+}
 
 static inline bool source_holds(const Source *source, int64_t offset, int64_t size) {
     return offset >= 0 && size >= 0 && offset <= source->size && size <= source->size - offset;

@@ -5,11 +5,6 @@
 #include "engine/cutoff.h"
 #include "engine/filter.h"
 
-/* Rows [first, end) of one row group. */
-typedef struct RowRange {
-    int64_t first, end;
-} RowRange;
-
 typedef struct Pruner {
     Batch *batch;
     const FilterList *filters;

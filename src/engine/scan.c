@@ -1,7 +1,6 @@
 #include "engine/scan.h"
 
 #include "engine/evaluate.h"
-#include "engine/file_pieces.h"
 
 /* Batches of long values have fewer rows, so that they keep few pages and values in memory. */
 #define BATCH_BYTES (2 << 20)
@@ -12,8 +11,7 @@ BatchScan *scan_create(const ScanSetup *setup, Arena *parent) {
     BatchScan *scan = ARENA_NEW(arena, BatchScan, 1);
     scan->setup = *setup;
     scan->arena = arena;
-    scan->pieces = scan->ranges = buffer_in(arena);
-    scan->file = ABSENT;
+    scan->claims.pieces = scan->ranges = buffer_in(arena);
     batch_init(&scan->batch, setup->types, setup->column_count, setup->zone, arena);
     scan->batch.read.verify_checksums = setup->verify_checksums;
     return scan;
@@ -29,12 +27,16 @@ void scan_finish_piece(BatchScan *scan) {
     scan->ranges.size = scan->next_range = 0;
 }
 
-void scan_start(BatchScan *scan, const ScanQuery *query, WorkQueue *queue) {
+static void stop_pass(BatchScan *scan) {
     scan_finish_piece(scan);
+    lookahead_destroy(scan->lookahead);
+    scan->lookahead = NULL;
+}
+
+void scan_start(BatchScan *scan, const ScanQuery *query, WorkQueue *queue) {
+    stop_pass(scan);
     scan->query = *query;
-    scan->queue = queue;
-    scan->files_helped = 0;
-    scan->claimed_file = ABSENT;
+    claims_start(&scan->claims, &scan->setup, queue, query->prunes);
     scan->spans = scan->spans_end = NULL;
     scan->batch.read.use_page_index = scan->setup.use_statistics && query->prunes;
     pruner_release(&scan->pruner);
@@ -44,7 +46,7 @@ void scan_start(BatchScan *scan, const ScanQuery *query, WorkQueue *queue) {
 
 void scan_visit(BatchScan *scan, const RowSpan *spans, size_t count) {
     static const RowSpan none;
-    scan_finish_piece(scan);
+    stop_pass(scan);
     scan->spans = count ? spans : &none;
     scan->spans_end = scan->spans + count;
 }
@@ -68,58 +70,52 @@ static void note_filters_that_hold(BatchScan *scan) {
     }
 }
 
-void scan_open_file(BatchScan *scan, int file) {
-    if (scan->file != file) {
-        if (scan->file_arena)
-            arena_destroy(scan->file_arena);
-        scan->file = ABSENT;
-        scan->file_arena = arena_create(scan->arena, "parquet file");
-        OpenFile opened = scan->setup.open_file(scan->setup.host, file, scan->file_arena);
-        batch_set_file(&scan->batch, opened.source, opened.footer, opened.bindings);
-        scan->file = file;
-    }
-    work_queue_pin_version(scan->queue, file, scan->batch.source);
+static void start_on_file(BatchScan *scan) {
+    work_queue_pin_version(scan->claims.queue, scan->file->index, scan->batch.source);
     note_filters_that_hold(scan);
 }
 
-static bool claim_file(BatchScan *scan) {
-    int64_t *counters = scan->setup.counters;
-    bool is_first;
-    scan->claimed_file = work_queue_claim_file(scan->queue, &scan->files_helped, &is_first);
-    if (scan->claimed_file == ABSENT)
-        return false;
+void scan_open_file(BatchScan *scan, int file) {
+    if (!scan->file || scan->file->index != file) {
+        shared_file_assign(&scan->file, NULL);
+        scan->file = shared_file_open(&scan->setup, file, scan->arena);
+        shared_file_show(scan->file, &scan->batch);
+    }
+    start_on_file(scan);
+}
 
-    int groups = 0, pruned = 0;
-    bool may_match =
-        !scan->query.prunes || scan->setup.file_may_match(scan->setup.host, scan->claimed_file);
-    scan->pieces.size = 0;
-    if (may_match) {
-        scan_open_file(scan, scan->claimed_file);
-        groups = scan->batch.footer->group_count;
-        pruned = file_pieces_list(&scan->pruner, scan->query.prunes, scan->queue->is_shared,
-                                  &scan->pieces);
-    }
+static const Assignment *take_from_lookahead(BatchScan *scan) {
+    bool is_first = !scan->lookahead;
     if (is_first) {
-        counters[COUNT_FILES]++;
-        counters[COUNT_FILES_PRUNED] += !may_match || (pruned > 0 && pruned == groups);
-        counters[COUNT_GROUPS] += groups;
-        counters[COUNT_GROUPS_PRUNED] += pruned;
+        scan->lookahead = lookahead_create(&scan->claims, &scan->query, scan->file, scan->arena);
+        if (scan->spans)
+            lookahead_visit(scan->lookahead, scan->spans, scan->spans_end);
     }
-    return true;
+    const Assignment *next = lookahead_next(scan->lookahead);
+    if (next && next->file != scan->file) {
+        shared_file_assign(&scan->file, next->file);
+        shared_file_show(scan->file, &scan->batch);
+        is_first = true;
+    }
+    if (next && is_first)
+        start_on_file(scan);
+    return next;
 }
 
 static const Piece *claim_piece(BatchScan *scan) {
-    for (;;) {
-        host_poll();
-        int64_t index = scan->claimed_file == ABSENT
-                            ? -1
-                            : work_queue_claim_piece(scan->queue, scan->claimed_file,
-                                                     BUFFER_COUNT(&scan->pieces, Piece));
-        if (index < 0 && !claim_file(scan))
-            return NULL;
-        if (index >= 0 && !BUFFER_ITEMS(&scan->pieces, Piece)[index].is_pruned)
-            return &BUFFER_ITEMS(&scan->pieces, Piece)[index];
+    if (scan->setup.buffer_bytes > 0) {
+        const Assignment *next = take_from_lookahead(scan);
+        return next ? &next->piece : NULL;
     }
+    const Piece *piece;
+    for (FileClaim claim;
+         !(piece = claims_take_piece(&scan->claims)) && claims_take_file(&scan->claims, &claim);) {
+        if (claims_skip_file(&scan->claims, claim))
+            continue;
+        scan_open_file(scan, claim.index);
+        claims_enter_file(&scan->claims, claim, &scan->pruner);
+    }
+    return piece;
 }
 
 static uint32_t rows_per_batch(const Batch *batch) {
@@ -216,7 +212,10 @@ static bool start_listed_piece(BatchScan *scan) {
     const RowSpan *first = scan->spans;
     if (first == scan->spans_end)
         return false;
-    scan_open_file(scan, first->file);
+    if (scan->setup.buffer_bytes > 0)
+        take_from_lookahead(scan);
+    else
+        scan_open_file(scan, first->file);
     enter_group(scan, first->group);
     load_small_file(scan);
     for (; scan->spans < scan->spans_end && scan->spans->file == first->file &&
@@ -307,6 +306,8 @@ bool scan_next(BatchScan *scan) {
             return false;
         read_batch(scan);
     } while (scan->batch.rows.count == 0);
+    if (scan->lookahead)
+        lookahead_note_rows(scan->lookahead);
     return true;
 }
 

@@ -3,66 +3,7 @@
 #ifndef ENGINE_SCAN_H
 #define ENGINE_SCAN_H
 
-#include "engine/pruning.h"
-#include "engine/work_queue.h"
-
-typedef enum ScanCounter {
-    COUNT_FILES,
-    COUNT_FILES_PRUNED,
-    COUNT_GROUPS,
-    COUNT_GROUPS_PRUNED,
-    /* The parts of that which did not come from chunk statistics. */
-    COUNT_PRUNED_BY_BLOOM,
-    COUNT_PRUNED_BY_PAGE_INDEX,
-    COUNT_PRUNED_BY_CUTOFF,
-    COUNT_GROUPS_WITHOUT_ENTRY, /* opened, but no dictionary entry matched */
-    COUNT_PAGES_SKIPPED,
-    COUNT_ROWS_SKIPPED_BY_INDEX,
-    COUNT_ROWS_FILTERED,
-    COUNT_ROWS_CUT_OFF,
-    COUNT_BYTES_READ,
-    COUNT_BYTES_SPILLED, /* by an aggregation over the scan */
-    SCAN_COUNTERS
-} ScanCounter;
-
-typedef struct OpenFile {
-    Source *source;
-    const Footer *footer;
-    const ColumnBinding *bindings;
-} OpenFile;
-
-typedef struct ScanSetup {
-    const ValueType *types;
-    int column_count;
-    TimeZone *zone;
-    bool use_statistics;
-    bool verify_checksums;
-    int64_t whole_file_limit; /* a file up to this size is loaded in one piece before any page is */
-    int64_t *counters;
-
-    void *host;
-    /* False when the file's path alone rules it out. */
-    bool (*file_may_match)(void *host, int file);
-    /* The footer must have statistics for the columns of the filters and cutoffs. */
-    OpenFile (*open_file)(void *host, int file, Arena *arena);
-} ScanSetup;
-
-/* What one pass over the files looks for. */
-typedef struct ScanQuery {
-    FilterList filters;
-    bool prunes;
-    bool applies_filters;
-    bool settles_filters; /* every row that comes out has passed every filter */
-    Cutoff *cutoffs;      /* these need `settles_filters` */
-    int cutoff_count;
-} ScanQuery;
-
-/* Rows of one row group of one file. */
-typedef struct RowSpan {
-    int file;
-    int group;
-    RowRange rows;
-} RowSpan;
+#include "engine/lookahead.h"
 
 typedef struct BatchScan {
     ScanSetup setup;
@@ -71,14 +12,11 @@ typedef struct BatchScan {
     Batch batch;
     Pruner pruner;
 
-    WorkQueue *queue;
-    uint32_t files_helped;
-    int claimed_file;
-    ByteBuffer pieces;                /* of the claimed file */
+    Claims claims;
     const RowSpan *spans, *spans_end; /* when set, these are read instead of the queue's pieces */
 
-    int file; /* the open one, or ABSENT */
-    Arena *file_arena;
+    Lookahead *lookahead; /* for remote files, once the pass is being read */
+    SharedOpenFile *file; /* or NULL */
 
     bool is_in_piece;
     bool piece_is_whole_group;

@@ -56,13 +56,14 @@ void top_rows_select(BatchScan *scan, Arena *arena) {
     ByteBuffer buffer = buffer_in(arena);
     size_t most = 2 * cutoff->limit + SPARE_CANDIDATES;
 
+    scan->query.reads_only_keys = true;
     while (scan_next(scan)) {
         int64_t ranks[BATCH_ROWS];
         cutoff_rank_rows(cutoff, batch, ranks);
         for (uint32_t i = 0; i < batch->rows.count; i++) {
             int64_t row = row_set_at(&batch->rows, i);
             *BUFFER_PUSH(&buffer, Candidate) =
-                (Candidate){{scan->file, batch->group, {row, row + 1}}, ranks[i]};
+                (Candidate){{scan->file->index, batch->group, {row, row + 1}}, ranks[i]};
         }
         if (BUFFER_COUNT(&buffer, Candidate) < 2 * most)
             continue;
@@ -80,5 +81,6 @@ void top_rows_select(BatchScan *scan, Arena *arena) {
     for (size_t i = 0; i < count; i++)
         spans[i] = BUFFER_ITEMS(&buffer, Candidate)[i].span;
     buffer_release(&buffer);
+    scan->query.reads_only_keys = false;
     scan_visit(scan, spans, count);
 }

@@ -7,10 +7,10 @@ size_t work_queue_size(int file_count) {
     return sizeof(WorkQueue) + (size_t)file_count * sizeof(FileProgress);
 }
 
-void work_queue_init(WorkQueue *queue, int file_count, bool is_shared) {
+void work_queue_init(WorkQueue *queue, int file_count, int process_count) {
     memset(queue, 0, work_queue_size(file_count));
     queue->file_count = (uint32_t)file_count;
-    queue->is_shared = is_shared;
+    queue->process_count = (uint32_t)process_count;
 }
 
 void work_queue_restart(WorkQueue *queue) {
@@ -22,7 +22,7 @@ void work_queue_restart(WorkQueue *queue) {
 }
 
 int work_queue_claim_file(WorkQueue *queue, uint32_t *helped, bool *is_first) {
-    uint32_t file = queue->next_file < queue->file_count ? queue->next_file++ : queue->file_count;
+    uint32_t file = work_queue_has_unstarted_file(queue) ? queue->next_file++ : queue->file_count;
     *is_first = file < queue->file_count;
     if (*is_first)
         return (int)file;

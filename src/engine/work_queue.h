@@ -19,13 +19,21 @@ typedef struct FileProgress {
 
 typedef struct WorkQueue {
     uint32_t file_count;
-    bool is_shared;
+    uint32_t process_count; /* 0 for a queue in private memory */
     _Atomic uint32_t next_file;
     FileProgress files[];
 } WorkQueue;
 
 size_t work_queue_size(int file_count);
-void work_queue_init(WorkQueue *queue, int file_count, bool is_shared);
+void work_queue_init(WorkQueue *queue, int file_count, int process_count);
+
+static inline bool work_queue_is_shared(const WorkQueue *queue) {
+    return queue->process_count > 0;
+}
+
+static inline bool work_queue_has_unstarted_file(const WorkQueue *queue) {
+    return queue->next_file < queue->file_count;
+}
 
 /* Hands everything out again. The files' versions stay pinned. */
 void work_queue_restart(WorkQueue *queue);

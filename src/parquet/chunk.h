@@ -2,6 +2,7 @@
 #ifndef PARQUET_CHUNK_H
 #define PARQUET_CHUNK_H
 
+#include "base/source.h"
 #include "parquet/schema.h"
 
 typedef struct OptionalInt {
@@ -18,12 +19,6 @@ typedef struct StatedStatistics {
 } StatedStatistics;
 
 extern const StatedStatistics NO_STATISTICS;
-
-/* Zero stands for an absent offset or size. */
-typedef struct FileRange {
-    int64_t offset;
-    int64_t size;
-} FileRange;
 
 #define MAX_LISTED_ENCODINGS 10
 

@@ -334,8 +334,8 @@ Footer *footer_read(Source *source, ColumnChoice choice, Arena *arena) {
         if (walk.wants[leaf])
             finish_leaf(footer, source->name, leaf, walk.wants[leaf]);
 
-    /* A small footer that is read again in pieces would cost as much as a new parse. */
-    if (bytes.size <= KEPT_FOOTER_BYTES)
+    /* A small or remote footer that is read again in pieces would cost as much as a new parse. */
+    if (bytes.size <= KEPT_FOOTER_BYTES || source_is_remote(source))
         footer->bytes = scratch_copy(&footer->memory, bytes).data;
     buffer_release(&buffer);
     return footer;

@@ -23,6 +23,11 @@ static inline int64_t row_count_of(ChunkRef ref) {
     return ref.footer->groups[ref.group].row_count;
 }
 
+/* Rows [first, end) of one row group. */
+typedef struct RowRange {
+    int64_t first, end;
+} RowRange;
+
 typedef struct PageLocation {
     FileRange range; /* with the header */
     int64_t first_row;

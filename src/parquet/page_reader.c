@@ -5,8 +5,6 @@
 #include "parquet/limits.h"
 #include "parquet/writers.h"
 
-#define HEADER_PROBE_BYTES 256
-
 #define MOST_READ_AHEAD (64 << 10)
 #define OMITTED_HEADER_BYTES 100
 
@@ -42,7 +40,9 @@ static Bytes fetch_into_window(PageReader *reader, int64_t offset, size_t size) 
 
     int64_t held = reader->window_offset + (int64_t)reader->window.size - offset;
     if (offset < reader->window_offset || held < (int64_t)size) {
-        int64_t wanted = LESSER((int64_t)(size + reader->read_ahead), reader->end - offset);
+        /* A remote file has fetched what is needed, and would have to fetch more. */
+        size_t ahead = source_is_remote(source) ? 0 : reader->read_ahead;
+        int64_t wanted = LESSER((int64_t)(size + ahead), reader->end - offset);
         held = GREATER(wanted, (int64_t)size);
         source_read(source, offset, (size_t)held, buffer_replace(&reader->window, (size_t)held));
         reader->window_offset = offset;

@@ -6,6 +6,9 @@
 #include "parquet/page_header.h"
 #include "parquet/page_index.h"
 
+/* What is read of a page before its size is known. */
+#define HEADER_PROBE_BYTES 256
+
 /* Shared by the readers of one scan. */
 typedef struct ReadContext {
     Decompressor *decompressor;

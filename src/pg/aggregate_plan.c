@@ -117,7 +117,7 @@ bool wants_only_extremes(List *keys, List *aggregates) {
 }
 
 static Reading reading_of_extremes(PlannerInfo *root, const Pushdown *pushdown, Reading all) {
-    const TablePlanning *planning = pushdown->table->fdw_private;
+    TablePlanning *planning = pushdown->table->fdw_private;
     List *keys = NIL;
     ListCell *cell;
     foreach (cell, pushdown->aggregates) {
@@ -126,8 +126,10 @@ static Reading reading_of_extremes(PlannerInfo *root, const Pushdown *pushdown, 
                            NULLS_ARE_IGNORED, 1};
         keys = lappend(keys, key);
     }
-    survey_table(root, pushdown->table, planning->relation, planning->attributes, planning->quals,
-                 keys);
+    planning->survey.ticket =
+        survey_table(root, pushdown->table, planning->relation, planning->attributes,
+                     planning->quals, keys, planning->survey.ticket)
+            .ticket;
     double share = 0;
     foreach (cell, keys)
         share += ((SurveyKey *)lfirst(cell))->has_kernel

@@ -12,6 +12,7 @@
 #include "utils/rel.h"
 
 #include "base/hash.h"
+#include "pg/access.h"
 #include "pg/host.h"
 #include "pg/row_output.h"
 
@@ -26,11 +27,12 @@ typedef struct PlacedGroup {
     int64 row_count;
 } PlacedGroup;
 
-static double place_groups(BatchScan *scan, int file_count, ByteBuffer *groups) {
+static double place_groups(TableReader *reader, ByteBuffer *groups) {
+    const BatchScan *scan = reader->scan;
     double rows = 0;
-    for (int file = 0; file < file_count; file++) {
+    for (int file = 0; file < reader->files.count; file++) {
         CHECK_FOR_INTERRUPTS();
-        scan_open_file(scan, file);
+        reader_open_sampled_file(reader, file, reader->files.count);
         for (int group = 0; group < scan->batch.footer->group_count; group++) {
             int64 count = scan->batch.footer->groups[group].row_count;
             if (count > 0)
@@ -74,16 +76,21 @@ static size_t choose_rows(const PlacedGroup *groups, size_t group_count, double 
     return chosen;
 }
 
+/* As in postgres_fdw, ANALYZE reads with the mapping of the table's owner. */
+static Store *store_for_owner(Relation relation) {
+    return store_for_table(RelationGetRelid(relation), relation->rd_rel->relowner);
+}
+
 static int acquire_sample(Relation relation, int level, HeapTuple *sample, int wanted,
                           double *total_rows, double *dead_rows) {
-    Table *table = table_of_relation(RelationGetRelid(relation),
+    Table *table = table_of_relation(RelationGetRelid(relation), store_for_owner(relation),
                                      live_attributes(RelationGetDescr(relation)), NULL);
     TableReader *reader = reader_create(table, palloc0(SCAN_COUNTERS * sizeof(int64_t)));
-    FileList files = file_list_of_table(table->relation, &table->options);
+    FileList files = file_list_of_table(table->relation, table->store, &table->options);
     ByteBuffer groups = buffer_in(arena_of(reader->context));
     reader_set_quals(reader, NIL, NIL, NO_PARAMETERS);
     BatchScan *scan = reader_start(reader, files, NULL);
-    *total_rows = place_groups(scan, files.count, &groups);
+    *total_rows = place_groups(reader, &groups);
     *dead_rows = 0;
 
     int count = (int)Min(wanted, *total_rows);
@@ -104,12 +111,15 @@ static int acquire_sample(Relation relation, int level, HeapTuple *sample, int w
 
 bool analyze_table(Relation relation, AcquireSampleRowsFunc *acquire, BlockNumber *pages) {
     TableOptions options = table_options_from(GetForeignTable(RelationGetRelid(relation))->options);
-    FileList files = file_list_of_table(RelationGetRelid(relation), &options);
+    FileList files =
+        file_list_of_table(RelationGetRelid(relation), store_for_owner(relation), &options);
     double bytes = 0;
     for (int i = 0; i < files.count; i++) {
         struct stat status;
         CHECK_FOR_INTERRUPTS();
-        if (stat(files.files[i].path, &status) == 0)
+        if (url_scheme(files.files[i].path) != SCHEME_LOCAL)
+            bytes += (double)files.files[i].object.size;
+        else if (stat(files.files[i].path, &status) == 0)
             bytes += (double)status.st_size;
     }
     /* A partitioned parent shares out its sample by these. */

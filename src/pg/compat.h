@@ -63,6 +63,12 @@
 #define EXPLAIN_STATE_HEADER "commands/explain.h"
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define OWNER_OF_WAIT_SETS CurrentResourceOwner
+#else
+#define OWNER_OF_WAIT_SETS CurrentMemoryContext
+#endif
+
 /* The path constructors gained a count of disabled nodes, and a list of join clauses. */
 #if PG_VERSION_NUM >= 180000
 #define NO_DISABLED_NODES 0,

@@ -8,6 +8,7 @@
 
 /* In units of cpu_operator_cost. */
 #define COST_OF_OPENING_FILE 800
+#define COST_OF_ROUND_TRIPS 1000000
 #define COST_OF_JUDGING_GROUP 20
 #define COST_OF_DECODING_VALUE 0.1
 /* Writers cut pages at about this many rows. */
@@ -25,6 +26,10 @@ Reading reading_of_all(const Survey *survey) {
 Cost cost_of_pruning(const Survey *survey) {
     return cpu_operator_cost *
            (COST_OF_OPENING_FILE * survey->files + COST_OF_JUDGING_GROUP * survey->groups);
+}
+
+Cost cost_of_waiting(const Survey *survey) {
+    return survey->is_remote ? cpu_operator_cost * COST_OF_ROUND_TRIPS : 0;
 }
 
 static double bytes_to_read(const Survey *survey, Reading reading) {

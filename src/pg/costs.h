@@ -16,6 +16,9 @@ Reading reading_of_all(const Survey *survey);
 /* Opening files, and judging their row groups. Not shared between workers. */
 Cost cost_of_pruning(const Survey *survey);
 
+/* The round trips of each pass over remote files, which keep a join from looking up many rows. */
+Cost cost_of_waiting(const Survey *survey);
+
 Cost cost_of_reading(const Survey *survey, Reading reading);
 
 /* At least one, so that the plans that need a partial path stay possible; or 0 if none may run. */

@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 
+#include "pg/access.h"
 #include "pg/ddl.h"
 #include "pg/inference.h"
 
@@ -43,10 +44,12 @@ Datum parquet_fdw_infer_columns(PG_FUNCTION_ARGS) {
         !is_parquet_server(GetForeignTable(relation)->serverid))
         PG_RETURN_VOID();
 
-    require_file_privilege(GetUserId(), "read a file's columns");
+    Store *store = store_for_table(relation, InvalidOid);
     TableOptions options = table_options_from(GetForeignTable(relation)->options);
-    FileList files = file_list_of_table(relation, &options);
-    List *columns = infer_column_definitions(&options, &files);
+    require_filename_privilege(options.filename && !options.files_func ? options.filename : "",
+                               "read a file's columns");
+    FileList files = file_list_of_table(relation, store, &options);
+    List *columns = infer_column_definitions(store, &options, &files);
     require_usable_columns(columns, &files);
     if (columns)
         run_statement(psprintf(

@@ -88,6 +88,8 @@ static void explain_execution(const ScanRun *run, ExplainState *explain) {
     explain_count("Bytes Spilled", counters[COUNT_BYTES_SPILLED], explain);
     ExplainPropertyInteger("Pages Skipped", NULL, counters[COUNT_PAGES_SKIPPED], explain);
     ExplainPropertyInteger("Bytes Read", NULL, counters[COUNT_BYTES_READ], explain);
+    if (counters[COUNT_REQUESTS] > 0 || store_was_used(run->table->store))
+        ExplainPropertyInteger("Requests", NULL, counters[COUNT_REQUESTS], explain);
 }
 
 static bool has_subplan(Node *node, void *unused) {

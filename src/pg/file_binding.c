@@ -6,7 +6,6 @@
 #include "pg/footer_cache.h"
 #include "pg/host.h"
 #include "pg/path_columns.h"
-#include "storage/local_file.h"
 
 typedef struct Binder {
     Table *table;
@@ -135,17 +134,19 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
     return (binder->nodes[index] ? bind_node : bind_row_number)(binder, index, maker);
 }
 
-FileBinding file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena) {
+OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena) {
     MemoryContext caller = MemoryContextSwitchTo(context_of(arena));
     Scratch memory = scratch_in(arena);
-    Source *source = local_file_open(listed->path, arena);
-    source->bytes_read = bytes_read;
-    if (bytes_read && table->options.read_mode == READ_WHOLE)
+    Source *source = store_open(table->store, listed, arena);
+    /* The store counts remote bytes, and the scan loads a remote file when its turn comes. */
+    source->bytes_read = source_is_remote(source) ? NULL : bytes_read;
+    if (source->bytes_read && table->options.read_mode == READ_WHOLE)
         source_load(source);
 
     Binder binder = {table, listed, path_values_for(&table->options, listed, &memory),
                      ARENA_NEW(arena, const SchemaNode *, table->column_count)};
-    const Footer *footer = footer_cache_get(source, (ColumnChoice){choose_columns, &binder});
+    const Footer *footer =
+        footer_cache_get(table->store, source, (ColumnChoice){choose_columns, &binder});
     binder.context = (BindContext){footer, table_text_rules(table), &table->casts, &memory};
 
     ColumnBinding *bindings = ARENA_NEW(arena, ColumnBinding, table->column_count);
@@ -154,7 +155,7 @@ FileBinding file_bind(Table *table, const ListedPath *listed, int64_t *bytes_rea
         bindings[i] = bind_column(&binder, i, &makers[i]);
     table->has_bound_file = true;
     MemoryContextSwitchTo(caller);
-    return (FileBinding){{source, footer, bindings}, makers};
+    return (OpenFile){source, footer, bindings, makers};
 }
 
 void warn_of_missing_columns(Table *table, const ListedPath *some_file) {

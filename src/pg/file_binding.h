@@ -14,13 +14,9 @@ typedef struct ColumnMaker {
     NullableDatum constant;
 } ColumnMaker;
 
-typedef struct FileBinding {
-    OpenFile opened;
-    ColumnMaker *makers;
-} FileBinding;
-
-/* Everything lives in `arena`. `bytes_read` may be NULL. */
-FileBinding file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena);
+/* Everything lives in `arena`. The host part is a ColumnMaker for each column. `bytes_read` may be
+ * NULL. */
+OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena);
 
 /* Warns of each column that no file had, if the table asks for that. */
 void warn_of_missing_columns(Table *table, const ListedPath *some_file);

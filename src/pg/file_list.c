@@ -2,7 +2,6 @@
 
 #include "access/htup_details.h"
 #include "catalog/pg_authid.h"
-#include "catalog/pg_class.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -15,11 +14,8 @@
 #include "utils/regproc.h"
 #include "utils/syscache.h"
 
+#include "pg/access.h"
 #include "pg/host.h"
-
-static Oid owner_of(int cache, Oid object, AttrNumber owner_column) {
-    return GetSysCacheOid1(cache, owner_column, ObjectIdGetDatum(object));
-}
 
 PathList call_path_function(Oid function, NullableDatum argument) {
     Oid *argument_types;
@@ -73,7 +69,7 @@ static Oid find_files_func(Oid relation, const char *name) {
 }
 
 PathList call_files_func(Oid relation, const TableOptions *options) {
-    Oid table_owner = owner_of(RELOID, relation, Anum_pg_class_relowner),
+    Oid table_owner = relation_owner(relation),
         function = find_files_func(relation, options->files_func);
     require_file_privilege(
         table_owner,
@@ -81,7 +77,7 @@ PathList call_files_func(Oid relation, const TableOptions *options) {
     /* Otherwise a reader could put a function of their own on the search path, and name any file.
      */
     require_file_privilege(
-        owner_of(PROCOID, function, Anum_pg_proc_proowner),
+        GetSysCacheOid1(PROCOID, Anum_pg_proc_proowner, ObjectIdGetDatum(function)),
         psprintf("read the files that \"%s\" lists for its own owner", options->files_func));
 
     int level = NewGUCNestLevel();
@@ -111,9 +107,27 @@ FileList file_list_from(Listing *listing, const TableOptions *options,
                       listing->directories_pruned, listing->unread_share};
 }
 
-FileList file_list_of_table(Oid relation, const TableOptions *options) {
+FileList file_list_of_table(Oid relation, Store *store, const TableOptions *options) {
     Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
-    Listing listing = listing_in(&memory);
+    Listing listing = listing_in(store, &memory);
     PathList paths = options->files_func ? call_files_func(relation, options) : (PathList){0};
     return file_list_from(&listing, options, options->files_func ? &paths : NULL);
+}
+
+bool file_list_has_remote(const FileList *list) {
+    for (int i = 0; i < list->count; i++)
+        if (url_scheme(list->files[i].path) != SCHEME_LOCAL)
+            return true;
+    return false;
+}
+
+static int sampled_index(const FileList *list, int i, int sample_size) {
+    return sample_size > 1 ? (int)((int64)i * (list->count - 1) / (sample_size - 1)) : 0;
+}
+
+int file_list_visit(const FileList *list, Store *store, int i, int sample_size) {
+    for (int next = i == 0 ? 0 : i + ANNOUNCED_AHEAD;
+         next <= i + ANNOUNCED_AHEAD && next < sample_size; next++)
+        store_announce_file(store, &list->files[sampled_index(list, next, sample_size)]);
+    return sampled_index(list, i, sample_size);
 }

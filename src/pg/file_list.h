@@ -24,11 +24,14 @@ FileList file_list_from(Listing *listing, const TableOptions *options,
                         const PathList *literal_paths);
 
 /* Every file of a table, in the current memory context. */
-FileList file_list_of_table(Oid relation, const TableOptions *options);
+FileList file_list_of_table(Oid relation, Store *store, const TableOptions *options);
 
-/* The index of the i-th of `sample_size` files that are spread evenly, first and last included. */
-static inline int file_list_sample(const FileList *list, int i, int sample_size) {
-    return sample_size > 1 ? (int)((int64)i * (list->count - 1) / (sample_size - 1)) : 0;
-}
+bool file_list_has_remote(const FileList *list);
+
+/*
+ * The index of the i-th of `sample_size` files that are spread evenly, first and last included.
+ * A loop over them finds their footers on the way.
+ */
+int file_list_visit(const FileList *list, Store *store, int i, int sample_size);
 
 #endif

@@ -9,7 +9,9 @@
 #include "pg/settings.h"
 
 typedef struct CachedFooter {
-    uint64 path_hash;
+    uint64 path_hash; /* and realm */
+    const char *path;
+    uint64 realm;
     uint64 version;
     int64 change_stamp;
     Footer *footer;
@@ -75,8 +77,13 @@ static CachedFooter *parse_and_list(Source *source, ColumnChoice choice, uint64 
     MemoryContext context = AllocSetContextCreate(context_of(source->arena), "parquet_fdw footer",
                                                   ALLOCSET_SMALL_SIZES);
     CachedFooter *cached = MemoryContextAlloc(context, sizeof *cached);
-    *cached = (CachedFooter){path_hash, source->version, source->change_stamp,
-                             footer_read(source, choice, arena_of(context)), context};
+    *cached = (CachedFooter){path_hash,
+                             MemoryContextStrdup(context, source->name),
+                             source->realm,
+                             source->version,
+                             source->change_stamp,
+                             footer_read(source, choice, arena_of(context)),
+                             context};
 
     ((CacheSlot *)hash_search(slots, &path_hash, HASH_ENTER, NULL))->cached = cached;
     MemoryContextSetParent(context, cache_context);
@@ -85,18 +92,38 @@ static CachedFooter *parse_and_list(Source *source, ColumnChoice choice, uint64 
     return cached;
 }
 
-Footer *footer_cache_get(Source *source, ColumnChoice choice) {
+static uint64 hash_of_path(const char *path, uint64 realm) {
+    return hash_word(hash_of_bytes(bytes_of_string(path)), realm);
+}
+
+static CachedFooter *find(uint64 path_hash) {
+    const CacheSlot *slot = slots ? hash_search(slots, &path_hash, HASH_FIND, NULL) : NULL;
+    return slot ? slot->cached : NULL;
+}
+
+/* Users choose paths, so an equal hash proves nothing. */
+static bool is_for(const CachedFooter *cached, const char *path, uint64 realm) {
+    return cached->realm == realm && strcmp(cached->path, path) == 0 && !cached->is_loading;
+}
+
+bool footer_cache_has(const char *path, uint64_t realm, uint64_t version) {
+    const CachedFooter *cached =
+        settings.footer_cache_kb > 0 ? find(hash_of_path(path, realm)) : NULL;
+    return cached && is_for(cached, path, realm) && (version == 0 || cached->version == version);
+}
+
+static Footer *find_or_parse(Source *source, ColumnChoice choice) {
     if (!slots)
         create_cache();
     shrink_to_limit();
     if (settings.footer_cache_kb == 0 || source->is_fresh)
         return footer_read(source, choice, source->arena);
 
-    uint64 path_hash = hash_of_bytes(bytes_of_string(source->name));
-    CacheSlot *slot = hash_search(slots, &path_hash, HASH_FIND, NULL);
-    CachedFooter *cached = slot ? slot->cached : NULL;
-    if (cached && (cached->version != source->version ||
-                   cached->change_stamp != source->change_stamp || cached->is_loading)) {
+    uint64 path_hash = hash_of_path(source->name, source->realm);
+    CachedFooter *cached = find(path_hash);
+    if (cached &&
+        (!is_for(cached, source->name, source->realm) || cached->version != source->version ||
+         cached->change_stamp != source->change_stamp)) {
         evict(cached);
         cached = NULL;
     }
@@ -117,4 +144,10 @@ Footer *footer_cache_get(Source *source, ColumnChoice choice) {
     cached->bytes = bytes;
     shrink_to_limit();
     return cached->footer;
+}
+
+Footer *footer_cache_get(Store *store, Source *source, ColumnChoice choice) {
+    Footer *footer = find_or_parse(source, choice);
+    store->largest_footer = Max(store->largest_footer, footer->range.size);
+    return footer;
 }

@@ -5,9 +5,13 @@
 #include "pg/compat.h"
 
 #include "parquet/footer.h"
+#include "storage/store.h"
 
 /* The footer of this version of the file, with what `choice` wants. It lasts as long as the source.
  */
-Footer *footer_cache_get(Source *source, ColumnChoice choice);
+Footer *footer_cache_get(Store *store, Source *source, ColumnChoice choice);
+
+/* As Store's has_footer(). */
+bool footer_cache_has(const char *path, uint64_t realm, uint64_t version);
 
 #endif

@@ -1,27 +1,13 @@
 #include "pg/function_result.h"
 
-#include "catalog/pg_foreign_server.h"
-#include "foreign/foreign.h"
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
+#include "pg/access.h"
 #include "pg/host.h"
-#include "pg/options.h"
-#include "storage/local_file.h"
-#include "storage/path_list.h"
-
-static void require_server(const char *name) {
-    Oid server = get_foreign_server_oid(name, false);
-    if (!may_use_server(server, GetUserId()))
-        aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FOREIGN_SERVER, name);
-    if (!is_parquet_server(server))
-        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-                errmsg("server \"%s\" does not use parquet_fdw", name));
-}
 
 FunctionResult result_start(FunctionCallInfo fcinfo) {
     ReturnSetInfo *set = (ReturnSetInfo *)fcinfo->resultinfo;
@@ -31,9 +17,11 @@ FunctionResult result_start(FunctionCallInfo fcinfo) {
         ereport(
             ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("function must be called where a set of rows with known columns is expected"));
-    require_file_privilege(GetUserId(), "read a file");
-    if (!PG_ARGISNULL(PG_NARGS() - 1))
-        require_server(NameStr(*PG_GETARG_NAME(PG_NARGS() - 1)));
+    const char *path = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
+    require_path_privilege((PathList){&path, path != NULL}, "read a file");
+    Oid server = PG_ARGISNULL(PG_NARGS() - 1)
+                     ? InvalidOid
+                     : require_server(NameStr(*PG_GETARG_NAME(PG_NARGS() - 1)));
 
     MemoryContext caller = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);
     set->returnMode = SFRM_Materialize;
@@ -44,23 +32,24 @@ FunctionResult result_start(FunctionCallInfo fcinfo) {
     MemoryContext context =
         AllocSetContextCreate(caller, "parquet_fdw function", ALLOCSET_DEFAULT_SIZES);
     MemoryContextSwitchTo(context);
+    Scratch memory = scratch_in(arena_of(context));
+    ListedPath file = path ? listed_path_of(path, &memory) : (ListedPath){0};
     FunctionResult result = {
         set,
-        PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0)),
+        file.path,
+        file,
+        store_for_server(server),
         arena_of(context),
         caller,
         AllocSetContextCreate(context, "parquet_fdw function row", ALLOCSET_DEFAULT_SIZES),
         palloc(columns->natts * sizeof(Datum)),
         palloc(columns->natts)};
-    if (result.path && path_is_url(result.path))
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot read \"%s\": only local paths are supported", result.path));
     MemoryContextSwitchTo(result.row_context);
     return result;
 }
 
 Source *result_open_file(const FunctionResult *result) {
-    return local_file_open(result->path, result->arena);
+    return store_open(result->store, &result->file, result->arena);
 }
 
 static void add_column(FunctionResult *result, Datum value, bool is_null) {

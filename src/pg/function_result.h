@@ -7,12 +7,15 @@
 #include "nodes/execnodes.h"
 
 #include "parquet/footer.h"
+#include "storage/store_paths.h"
 
 /* Rows are built a column at a time, in order. Whatever they allocate is freed with each row. */
 typedef struct FunctionResult {
     ReturnSetInfo *set;
-    const char *path; /* the first argument; NULL when that is NULL, and there are no rows */
-    Arena *arena;     /* lasts until result_finish() */
+    const char *path; /* from the first argument; NULL when that is NULL, and there are no rows */
+    ListedPath file;
+    Store *store;
+    Arena *arena; /* lasts until result_finish() */
     MemoryContext caller, row_context;
     Datum *values;
     bool *nulls;

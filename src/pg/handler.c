@@ -67,7 +67,7 @@ static void share(NodeState *state, ParallelContext *parallel, void *memory) {
 }
 
 static void create_shared(ForeignScanState *node, ParallelContext *parallel, void *memory) {
-    shared_scan_create(&state_of(node)->run, memory);
+    shared_scan_create(&state_of(node)->run, memory, parallel->nworkers + 1);
     share(state_of(node), parallel, memory);
 }
 

@@ -136,7 +136,31 @@ void host_fail(Failure failure, Place place, const char *format, ...) {
         [FAIL_NO_MATCH] = {ERRCODE_UNDEFINED_FILE},
         [FAIL_WRONG_KIND] = {ERRCODE_WRONG_OBJECT_TYPE},
         [FAIL_AMBIGUOUS] = {ERRCODE_AMBIGUOUS_COLUMN,
-                            "Give the exact name in the column option column_name."}};
+                            "Give the exact name in the column option column_name."},
+        [FAIL_REMOTE] = {ERRCODE_IO_ERROR},
+        [FAIL_UNREACHABLE] =
+            {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+             "Check the address, or the server options endpoint, region and url_style."},
+        [FAIL_CERTIFICATE] =
+            {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+             "Use a host name that the certificate covers. If a private authority signed it, name "
+             "that authority's certificate in the server option ca_file."},
+        [FAIL_REGION] = {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+                         "Set the server options region and endpoint to those of the bucket."},
+        [FAIL_NO_OBJECT] = {ERRCODE_UNDEFINED_FILE,
+                            "Check the path, whose case matters, and for S3 the server options "
+                            "endpoint and url_style."},
+        [FAIL_CREDENTIALS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                              "Check the keys and session token of the user mapping, and that they "
+                              "are allowed s3:GetObject and s3:ListBucket."},
+        [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                            "The request was anonymous. Create a user mapping with access_key_id "
+                            "and secret_access_key."},
+        [FAIL_CLOCK] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                        "Correct the clock of the database server."},
+        [FAIL_ADDRESS_DENIED] = {
+            ERRCODE_INSUFFICIENT_PRIVILEGE,
+            "Use a public address, or one whose password or signature is still valid."}};
     int cause = errno;
     char text[2 * MAXPGPATH];
     va_list arguments;

@@ -9,15 +9,19 @@
 
 #include "base/letter_case.h"
 #include "parquet/format.h"
+#include "pg/access.h"
 #include "pg/ddl.h"
 #include "pg/host.h"
 #include "pg/inference.h"
-#include "storage/directory.h"
+#include "storage/local_directory.h"
+#include "storage/path_names.h"
+#include "storage/table_format.h"
 
 typedef struct Importer {
     ImportForeignSchemaStmt *statement;
     List *definitions; /* of DefElem, without filename */
     TableOptions options;
+    Store *store;
     Scratch memory;
     List *names, *statements;
 } Importer;
@@ -31,18 +35,44 @@ static size_t suffix_length(const char *name) {
                : 0;
 }
 
-static bool looks_like_parquet(const char *path, Arena *parent) {
-    if (suffix_length(path) > 0)
-        return true;
-    if (path_kind(path) != PATH_FILE)
-        return false;
+/* A local file that cannot be read is passed over. A remote one has its end at hand. */
+static bool has_magic(Store *store, const ListedPath *listed, Arena *arena) {
     uint8_t magic[MAGIC_BYTES] = {0};
-    Arena *arena = arena_create(parent, "parquet_fdw import");
-    HostFile *file = host_file_open(arena, path);
-    bool matches = file && host_file_read(file, magic, sizeof magic, 0) == sizeof magic &&
-                   memcmp(magic, "PAR1", sizeof magic) == 0;
-    arena_destroy(arena);
-    return matches;
+    if (url_scheme(listed->path) == SCHEME_LOCAL) {
+        HostFile *file =
+            local_path_kind(listed->path) == PATH_FILE ? host_file_open(arena, listed->path) : NULL;
+        if (file)
+            host_file_read(file, magic, sizeof magic, 0);
+    } else {
+        Source *source = store_open(store, listed, arena);
+        if (source->size >= MAGIC_BYTES)
+            source_read(source, source->size - MAGIC_BYTES, sizeof magic, magic);
+    }
+    return memcmp(magic, "PAR1", sizeof magic) == 0;
+}
+
+static int count_foreign_files(Importer *importer, const FileList *files) {
+    FileList unnamed = {ARENA_NEW(importer->memory.arena, ListedPath, files->count)};
+    int foreign = 0;
+    for (int i = 0; i < files->count; i++)
+        if (suffix_length(files->files[i].path) == 0)
+            unnamed.files[unnamed.count++] = files->files[i];
+    for (int i = 0; i < unnamed.count; i++) {
+        Arena *arena = arena_create(importer->memory.arena, "parquet_fdw import");
+        foreign += !has_magic(
+            importer->store,
+            &unnamed.files[file_list_visit(&unnamed, importer->store, i, unnamed.count)], arena);
+        arena_destroy(arena);
+    }
+    return foreign;
+}
+
+/* A remote path is quoted where it would otherwise be taken for several. */
+static char *filename_option_of(const ListedPath *listed, Scratch *memory) {
+    const char *path = listed->object.address ? listed->object.address : listed->path;
+    bool is_split = url_scheme(path) != SCHEME_LOCAL &&
+                    strcmp(path_list_of_option(path, memory).paths[0], path) != 0;
+    return printable_text(bytes_of_string(is_split ? psprintf("\"%s\"", path) : path));
 }
 
 static bool is_listed_name(const char *name, void *names) {
@@ -62,9 +92,10 @@ static char *table_name_of(const Importer *importer, const char *entry) {
                              importer->names);
 }
 
-static void import_path(Importer *importer, const char *path, const char *entry, PathKind kind) {
-    Arena *arena = importer->memory.arena;
-    if (kind == PATH_FILE && !looks_like_parquet(path, arena))
+static void import_path(Importer *importer, ListedPath listed, const char *entry, PathKind kind) {
+    const char *path = listed.path;
+    FileList files = {&listed, 1};
+    if (kind == PATH_FILE && count_foreign_files(importer, &files) > 0)
         return;
     char *name = table_name_of(importer, entry);
     importer->names = lappend(importer->names, name);
@@ -72,18 +103,18 @@ static void import_path(Importer *importer, const char *path, const char *entry,
         return;
 
     const char *format =
-        kind == PATH_DIRECTORY ? directory_table_format(path, &importer->memory) : NULL;
+        kind == PATH_DIRECTORY ? table_format_of(importer->store, path, &importer->memory) : NULL;
     if (format) {
         ereport(
             WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("skipping %s table \"%s\", whose files may hold deleted rows", format, name));
         return;
     }
-    Listing listing = listing_in(&importer->memory);
-    FileList files = file_list_from(&listing, &importer->options, &(PathList){&path, 1});
-    int foreign = 0;
-    for (int i = 0; i < files.count; i++)
-        foreign += !looks_like_parquet(files.files[i].path, arena);
+    Listing listing = listing_in(importer->store, &importer->memory);
+    const char *directory = path_join(path, "", &importer->memory);
+    if (kind == PATH_DIRECTORY)
+        files = file_list_from(&listing, &importer->options, &(PathList){&directory, 1});
+    int foreign = kind == PATH_DIRECTORY ? count_foreign_files(importer, &files) : 0;
     if (foreign > 0 && foreign < files.count)
         ereport(
             WARNING, errcode(ERRCODE_WRONG_OBJECT_TYPE),
@@ -92,16 +123,17 @@ static void import_path(Importer *importer, const char *path, const char *entry,
     if (foreign > 0 || files.count == 0)
         return;
 
-    List *columns = infer_column_definitions(&importer->options, &files);
+    List *columns = infer_column_definitions(importer->store, &importer->options, &files);
     if (list_length(columns) > MaxHeapAttributeNumber) {
         ereport(WARNING, errcode(ERRCODE_TOO_MANY_COLUMNS),
                 errmsg("skipping \"%s\", which has %d columns", name, list_length(columns)),
                 errhint("Create a table with only the columns that you need."));
         return;
     }
-    List *definitions = lcons(
-        makeDefElem("filename", (Node *)makeString(printable_text(bytes_of_string(path))), -1),
-        list_copy(importer->definitions));
+    List *definitions =
+        lcons(makeDefElem("filename",
+                          (Node *)makeString(filename_option_of(&listed, &importer->memory)), -1),
+              list_copy(importer->definitions));
     importer->statements =
         lappend(importer->statements,
                 create_table_statement(quote_identifier(name), columns,
@@ -126,7 +158,7 @@ static bool is_one_data_set(const Importer *importer, const char *path, Director
         if (name_is_bookkeeping(entry->name))
             continue;
         if (entry->kind != PATH_DIRECTORY || !strchr(entry->name, '='))
-            return directory_table_format(path, memory) != NULL;
+            return table_format_of(importer->store, path, memory) != NULL;
         has_partitions = importer->options.hive_partitioning;
     }
     return has_partitions;
@@ -134,22 +166,24 @@ static bool is_one_data_set(const Importer *importer, const char *path, Director
 
 List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
     Importer importer = {statement, .options = table_options_from(statement->options),
+                         .store = store_for_server(server),
                          .memory = scratch_in(arena_of(CurrentMemoryContext))};
-    const char *path =
+    const char *named =
         importer.options.filename ? importer.options.filename : statement->remote_schema;
     ListCell *cell;
-    require_file_privilege(GetUserId(), "import files");
+    require_path_privilege((PathList){&named, 1}, "import files");
     if (importer.options.files_func)
         ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
                 errmsg("option \"files_func\" cannot be used in an import"));
-    if (path_is_url(path))
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("cannot import \"%s\": only local paths are supported", path));
     foreach (cell, statement->options)
         if (strcmp(lfirst_node(DefElem, cell)->defname, "filename") != 0)
             importer.definitions = lappend(importer.definitions, lfirst(cell));
 
-    PathKind kind = path_kind(path);
+    ListedPath listed = listed_path_of(named, &importer.memory);
+    const char *path = listed.path;
+    PathKind kind = store_path_kind(importer.store, &listed);
+    if (kind == PATH_MISSING && url_scheme(path) != SCHEME_LOCAL && strlen(path) != NAMEDATALEN - 1)
+        store_fail_missing(importer.store, &listed);
     if (kind == PATH_MISSING)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
                 errmsg("directory \"%s\" does not exist", path),
@@ -158,16 +192,20 @@ List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
                               "OPTIONS (filename '...').",
                               NAMEDATALEN - 1)
                     : 0);
-    Directory directory =
-        kind == PATH_DIRECTORY ? directory_read(path, &importer.memory) : (Directory){0};
+    Directory directory = kind == PATH_DIRECTORY
+                              ? store_directory(importer.store, path, "", &importer.memory)
+                              : (Directory){0};
     if (kind == PATH_FILE || is_one_data_set(&importer, path, directory, &importer.memory)) {
-        import_path(&importer, path, last_segment(path), kind);
+        import_path(&importer, listed, last_segment(path), kind);
         return importer.statements;
     }
     for (const DirectoryEntry *entry = directory.entries;
-         entry < directory.entries + directory.count; entry++)
-        if (!name_is_bookkeeping(entry->name))
-            import_path(&importer, path_join(path, entry->name, &importer.memory), entry->name,
-                        entry->kind);
+         entry < directory.entries + directory.count; entry++) {
+        if (name_is_bookkeeping(entry->name))
+            continue;
+        listed = listed_path_of(path_join(path, entry->name, &importer.memory), &importer.memory);
+        listed.object = entry->object;
+        import_path(&importer, listed, entry->name, entry->kind);
+    }
     return importer.statements;
 }

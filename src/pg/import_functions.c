@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 #include "utils/jsonb.h"
 
+#include "pg/access.h"
 #include "pg/ddl.h"
 #include "pg/host.h"
 #include "pg/inference.h"
@@ -46,6 +47,7 @@ static List *options_of(Jsonb *object) {
 }
 
 static char *filename_option_of(PathList paths) {
+    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
     StringInfoData option;
     initStringInfo(&option);
     if (paths.count == 0)
@@ -53,12 +55,12 @@ static char *filename_option_of(PathList paths) {
     for (int i = 0; i < paths.count; i++) {
         const char *path = paths.paths[i];
         if (paths.count > 1 && strchr(path, '"'))
-            ereport(
-                ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("path \"%s\" has a double quote, which a list of files cannot hold", path),
-                errhint("Use the option files_func."));
-        appendStringInfo(&option, strpbrk(path, " \t\r\n") ? "%s\"%s\"" : "%s%s", i > 0 ? " " : "",
-                         path);
+            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("path \"%s\" has a double quote, which a list of files cannot hold",
+                           url_without_secrets(path, &memory)),
+                    errhint("Use the option files_func."));
+        appendStringInfo(&option, strpbrk(path, PATH_SEPARATORS) ? "%s\"%s\"" : "%s%s",
+                         i > 0 ? " " : "", path);
     }
     return option.data;
 }
@@ -71,19 +73,19 @@ static void create_table(FunctionCallInfo fcinfo, List *columns) {
     char *schema = PG_ARGISNULL(ARGUMENT_SCHEMA)
                        ? NULL
                        : TextDatumGetCString(PG_GETARG_DATUM(ARGUMENT_SCHEMA));
-    require_file_privilege(GetUserId(), "import files");
 
     List *definitions = PG_ARGISNULL(last) ? NIL : options_of(PG_GETARG_JSONB_P(last));
     TableOptions options = table_options_from(definitions);
     PathList paths = call_path_function(
         DatumGetObjectId(required_argument(fcinfo, last - 2, "func")), fcinfo->args[last - 1]);
+    require_path_privilege(paths, "import files");
     definitions = lcons(makeDefElem("filename", (Node *)makeString(filename_option_of(paths)), -1),
                         definitions);
     if (!columns) {
         Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
-        Listing listing = listing_in(&memory);
+        Listing listing = listing_in(store_for_server(require_server(server)), &memory);
         FileList files = file_list_from(&listing, &options, &paths);
-        columns = infer_column_definitions(&options, &files);
+        columns = infer_column_definitions(listing.store, &options, &files);
         require_usable_columns(columns, &files);
     }
     run_statement(create_table_statement(quote_qualified_identifier(schema, table), columns, server,

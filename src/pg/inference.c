@@ -13,7 +13,6 @@
 #include "pg/host.h"
 #include "pg/path_columns.h"
 #include "pg/path_types.h"
-#include "storage/local_file.h"
 
 #define MOST_SAMPLED_FILES 128
 
@@ -29,6 +28,7 @@ typedef struct NameBucket {
 } NameBucket;
 
 typedef struct Inference {
+    Store *store;
     List *columns;
     HTAB *by_name;
     Scratch memory;
@@ -75,15 +75,16 @@ static SqlType type_of_node(const SchemaNode *node, Scratch *memory, const char 
     return inferred_type(&shape);
 }
 
-static void add_file_columns(Inference *inference, const char *path, int file) {
+static void add_file_columns(Inference *inference, const ListedPath *listed, int file) {
     Arena *arena = arena_create(inference->memory.arena, "parquet_fdw inference");
     Scratch shapes = scratch_in(arena);
-    const Footer *footer = footer_cache_get(local_file_open(path, arena), (ColumnChoice){0});
+    const Footer *footer = footer_cache_get(
+        inference->store, store_open(inference->store, listed, arena), (ColumnChoice){0});
     FOR_EACH_CHILD (node, footer->schema.nodes) {
         CHECK_FOR_INTERRUPTS();
         InferredColumn *column = column_named(inference, node->name, file);
         column->last_file = file;
-        widen(column, type_of_node(node, &shapes, path));
+        widen(column, type_of_node(node, &shapes, listed->path));
     }
     arena_destroy(arena);
 }
@@ -141,18 +142,19 @@ static char *definition_of(const InferredColumn *column, bool lowers_case, HTAB 
                         : psprintf(" OPTIONS (column_name %s)", quote_literal_cstr(in_file)));
 }
 
-List *infer_column_definitions(const TableOptions *options, const FileList *files) {
+List *infer_column_definitions(Store *store, const TableOptions *options, const FileList *files) {
     HASHCTL buckets = {
         .keysize = sizeof(uint64), .entrysize = sizeof(NameBucket), .hcxt = CurrentMemoryContext};
     HASHCTL names = {
         .keysize = NAMEDATALEN, .entrysize = NAMEDATALEN, .hcxt = CurrentMemoryContext};
-    Inference inference = {NIL,
+    Inference inference = {store, NIL,
                            hash_create("parquet_fdw inferred columns", 64, &buckets,
                                        HASH_ELEM | HASH_BLOBS | HASH_CONTEXT),
                            scratch_in(arena_of(CurrentMemoryContext))};
     int sample_size = Min(files->count, MOST_SAMPLED_FILES);
     for (int i = 0; i < sample_size; i++)
-        add_file_columns(&inference, files->files[file_list_sample(files, i, sample_size)].path, i);
+        add_file_columns(&inference, &files->files[file_list_visit(files, store, i, sample_size)],
+                         i);
     add_path_columns(&inference, options, files);
 
     HTAB *taken = hash_create("parquet_fdw column names", 64, &names,

@@ -5,7 +5,7 @@
 #include "pg/file_list.h"
 
 /* A list of column definitions as SQL text, such as: "Vendor ID" integer */
-List *infer_column_definitions(const TableOptions *options, const FileList *files);
+List *infer_column_definitions(Store *store, const TableOptions *options, const FileList *files);
 
 /* Fails when no table can have these columns. */
 void require_usable_columns(List *definitions, const FileList *files);

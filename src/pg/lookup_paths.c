@@ -116,7 +116,8 @@ static void add_lookup_path(PlannerInfo *root, RelOptInfo *rel, const SurveyKey 
            rows = get_baserel_parampathinfo(root, rel, outer)->ppi_rows;
     rows = clamp_row_est(
         Min(key->rows_per_value > 0 ? key->rows_per_value : rows, survey->passing_rows * share));
-    Cost total = cost_of_pruning(survey) + cost_of_reading(survey, (Reading){share, rows}) +
+    Cost total = cost_of_waiting(survey) + cost_of_pruning(survey) +
+                 cost_of_reading(survey, (Reading){share, rows}) +
                  rows * (cpu_tuple_cost + cpu_operator_cost + rel->baserestrictcost.per_tuple +
                          rel->reltarget->cost.per_tuple);
     /* Pages are decompressed whole, so the first row costs nearly as much as all of them. */

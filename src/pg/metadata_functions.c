@@ -12,7 +12,7 @@
 #include "pg/types.h"
 
 static const Footer *footer_of(const FunctionResult *result, ColumnChoice choice) {
-    return footer_cache_get(result_open_file(result), choice);
+    return footer_cache_get(result->store, result_open_file(result), choice);
 }
 
 static void add_texts(FunctionResult *result, Datum *texts, int count) {
@@ -45,7 +45,7 @@ Datum parquet_file_metadata(PG_FUNCTION_ARGS) {
     if (!result.path)
         return result_finish(&result);
     Source *source = result_open_file(&result);
-    const Footer *footer = footer_cache_get(source, (ColumnChoice){0});
+    const Footer *footer = footer_cache_get(result.store, source, (ColumnChoice){0});
     Scratch memory = scratch_in(result.arena);
     JsonItems pairs = {.memory = &memory};
 

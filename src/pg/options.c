@@ -1,15 +1,9 @@
 #include "pg/options.h"
 
-#include "access/reloptions.h"
 #include "catalog/pg_attribute.h"
-#include "catalog/pg_authid.h"
 #include "catalog/pg_foreign_server.h"
-#include "catalog/pg_foreign_table.h"
 #include "catalog/pg_user_mapping.h"
 #include "commands/defrem.h"
-#include "foreign/foreign.h"
-#include "miscadmin.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/varlena.h"
@@ -17,8 +11,6 @@
 #include "pg/ddl.h"
 #include "pg/host.h"
 #include "storage/path_values.h"
-
-extern PGDLLEXPORT Datum parquet_fdw_handler(PG_FUNCTION_ARGS);
 
 #define LONGEST_COMPARED_NAME 200
 
@@ -55,6 +47,29 @@ static const Option TABLE_OPTIONS[] = {
 static const Option COLUMN_OPTIONS[] = {
     {"column_name", OPTION_TEXT, offsetof(ColumnOptions, column_name)},
     {"source", OPTION_CHOICE, offsetof(ColumnOptions, source), {NULL, "filename", "row_number"}},
+    {NULL}};
+
+typedef struct ServerOptions {
+    Service service;
+    bool use_environment_credentials;
+} ServerOptions;
+
+static const Option SERVER_OPTIONS[] = {
+    {"endpoint", OPTION_TEXT, offsetof(ServerOptions, service.endpoint)},
+    {"region", OPTION_TEXT, offsetof(ServerOptions, service.region)},
+    {"url_style",
+     OPTION_CHOICE,
+     offsetof(ServerOptions, service.url_style),
+     {NULL, "path", "vhost"}},
+    {"ca_file", OPTION_TEXT, offsetof(ServerOptions, service.ca_file)},
+    {"use_environment_credentials", OPTION_SWITCH,
+     offsetof(ServerOptions, use_environment_credentials)},
+    {NULL}};
+
+static const Option MAPPING_OPTIONS[] = {
+    {"access_key_id", OPTION_TEXT, offsetof(Credentials, access_key_id)},
+    {"secret_access_key", OPTION_TEXT, offsetof(Credentials, secret_access_key)},
+    {"session_token", OPTION_TEXT, offsetof(Credentials, session_token)},
     {NULL}};
 
 static const Option NO_OPTIONS[] = {{NULL}};
@@ -97,7 +112,7 @@ static void report_unknown(int level, const Option *options, const char *name) {
                     : 0);
 }
 
-static _Noreturn void reject_value(const char *name, const char *value, const char *hint) {
+void reject_option_value(const char *name, const char *value, const char *hint) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("invalid value for option \"%s\": \"%s\"", name, value), errhint("%s", hint));
 }
@@ -111,8 +126,8 @@ static int parse_choice(const Option *option, const char *value) {
             return i;
         names = lappend(names, (void *)option->choices[i]);
     }
-    reject_value(option->name, value,
-                 psprintf("Valid values are: %s.", comma_separated("", names)));
+    reject_option_value(option->name, value,
+                        psprintf("Valid values are: %s.", comma_separated("", names)));
 }
 
 static void set_option(const Option *option, const char *value, void *target) {
@@ -126,12 +141,12 @@ static void set_option(const Option *option, const char *value, void *target) {
         break;
     case OPTION_SWITCH:
         if (!parse_bool(value, field))
-            reject_value(option->name, value, "The value must be 'true' or 'false'.");
+            reject_option_value(option->name, value, "The value must be 'true' or 'false'.");
         break;
     case OPTION_COUNT:
         if (!parse_int(value, field, 0, NULL) || *(int *)field < 0)
-            reject_value(option->name, value,
-                         "The value must be a whole number that is not negative.");
+            reject_option_value(option->name, value,
+                                "The value must be a whole number that is not negative.");
         break;
     }
 }
@@ -144,7 +159,8 @@ static void set_options(const Option *options, List *definitions, void *target, 
         const Option *option = find_option(options, definition->defname);
         if (option)
             set_option(option, defGetString(definition), target);
-        else if (unknown_level)
+        else if (unknown_level &&
+                 !(options == MAPPING_OPTIONS && strcmp(definition->defname, "user") == 0))
             report_unknown(unknown_level, options, definition->defname);
     }
 }
@@ -154,8 +170,8 @@ TableOptions table_options_from(List *definitions) {
         .use_statistics = true, .verify_checksums = true, .hive_partitioning = true};
     set_options(TABLE_OPTIONS, definitions, &options, ERROR);
     if (options.path_pattern && !path_pattern_is_valid(options.path_pattern))
-        reject_value("path_pattern", options.path_pattern,
-                     "A pattern names path segments in braces, as in '{year}/{month}'.");
+        reject_option_value("path_pattern", options.path_pattern,
+                            "A pattern names path segments in braces, as in '{year}/{month}'.");
     return options;
 }
 
@@ -165,57 +181,62 @@ ColumnOptions column_options_from(List *definitions) {
     return options;
 }
 
-void require_file_privilege(Oid role, const char *action) {
-    if (!has_privs_of_role(role, ROLE_PG_READ_SERVER_FILES))
-        ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-                errmsg("permission denied to %s", action),
-                errdetail("Role \"%s\" lacks the privileges of the \"pg_read_server_files\" role.",
-                          GetUserNameFromId(role, false)));
-}
-
-bool is_parquet_server(Oid server) {
-    Oid handler = GetForeignDataWrapper(GetForeignServer(server)->fdwid)->fdwhandler;
-    FmgrInfo function;
-    if (!OidIsValid(handler))
-        return false;
-    fmgr_info(handler, &function);
-    return function.fn_addr == parquet_fdw_handler;
-}
-
-/* The files themselves are not touched, so that a dump restores while they are absent. */
-static void validate_table(List *definitions) {
-    TableOptions options = table_options_from(definitions);
-    if (options.filename)
-        require_file_privilege(GetUserId(), "set the option \"filename\"");
-    if (options.files_func)
-        require_file_privilege(GetUserId(), "set the option \"files_func\"");
-    if (!options.filename && !options.files_func)
+/* The messages quote no value: a mistyped endpoint may hold a password. */
+static void check_service(const Service *service) {
+    const Credentials *keys = &service->credentials;
+    if (service->endpoint && !url_is_endpoint(service->endpoint))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("invalid value for option \"endpoint\""),
+                errhint("An endpoint looks like 'https://storage.example.com:9000'."));
+    /* It becomes part of a host name. */
+    if (service->region && !url_is_word(service->region, "-_"))
+        reject_option_value("region", service->region, "A region looks like 'eu-west-1'.");
+    if (!keys->access_key_id != !keys->secret_access_key ||
+        (keys->session_token && !keys->access_key_id))
         ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
-                errmsg("a parquet_fdw table needs the option \"filename\" or \"files_func\""));
-    if (options.filename && !options.files_func && !*options.filename)
-        reject_value("filename", "", "Name a file, a directory or a glob.");
-    if (options.files_func_arg)
-        DirectFunctionCall1(jsonb_in, CStringGetDatum(options.files_func_arg));
+                errmsg("credentials need both \"access_key_id\" and \"secret_access_key\""));
+    const char *const values[] = {keys->access_key_id, keys->secret_access_key,
+                                  keys->session_token};
+    for (int i = 0; i < COUNT_OF(values); i++)
+        if (values[i] && (!*values[i] || !http_is_header_text(bytes_of_string(values[i]))))
+            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("invalid value for option \"%s\"", MAPPING_OPTIONS[i].name),
+                    errhint("The value must be printable ASCII, and not empty."));
 }
 
-SQL_FUNCTION(parquet_fdw_validator);
-Datum parquet_fdw_validator(PG_FUNCTION_ARGS) {
-    List *definitions = untransformRelOptions(PG_GETARG_DATUM(0));
-    Oid catalog = PG_GETARG_OID(1);
-    ListCell *cell;
+static const char *or_environment(const char *value, const char *variable) {
+    const char *setting = value ? NULL : getenv(variable);
+    return setting && *setting ? pstrdup(setting) : value;
+}
 
-    /* Only tables refuse unknown options: dumps made under adjust/parquet_fdw may hold any others.
-     */
-    if (catalog == ForeignTableRelationId) {
-        validate_table(definitions);
-    } else if (catalog == AttributeRelationId) {
-        set_options(COLUMN_OPTIONS, definitions, &(ColumnOptions){0}, WARNING);
-    } else {
-        foreach (cell, definitions) {
-            const char *name = lfirst_node(DefElem, cell)->defname;
-            if (catalog != UserMappingRelationId || strcmp(name, "user") != 0)
-                report_unknown(WARNING, NO_OPTIONS, name);
-        }
+Service service_from(List *server_definitions, List *mapping_definitions) {
+    ServerOptions options = {0};
+    Service *service = &options.service;
+    set_options(SERVER_OPTIONS, server_definitions, &options, 0);
+    set_options(MAPPING_OPTIONS, mapping_definitions, &service->credentials, 0);
+    if (options.use_environment_credentials) {
+        service->region =
+            or_environment(or_environment(service->region, "AWS_REGION"), "AWS_DEFAULT_REGION");
+        service->endpoint = or_environment(or_environment(service->endpoint, "AWS_ENDPOINT_URL_S3"),
+                                           "AWS_ENDPOINT_URL");
+        if (!service->credentials.access_key_id)
+            service->credentials = (Credentials){or_environment(NULL, "AWS_ACCESS_KEY_ID"),
+                                                 or_environment(NULL, "AWS_SECRET_ACCESS_KEY"),
+                                                 or_environment(NULL, "AWS_SESSION_TOKEN")};
     }
-    PG_RETURN_VOID();
+    check_service(service);
+    return *service;
+}
+
+void check_options_leniently(Oid catalog, List *definitions) {
+    ServerOptions options = {0};
+    if (catalog == AttributeRelationId)
+        set_options(COLUMN_OPTIONS, definitions, &(ColumnOptions){0}, WARNING);
+    else if (catalog == ForeignServerRelationId)
+        set_options(SERVER_OPTIONS, definitions, &options, WARNING);
+    else if (catalog == UserMappingRelationId)
+        set_options(MAPPING_OPTIONS, definitions, &options.service.credentials, WARNING);
+    else
+        set_options(NO_OPTIONS, definitions, NULL, WARNING);
+    check_service(&options.service);
 }

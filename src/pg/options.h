@@ -1,10 +1,12 @@
-/* The options of tables and columns. */
+/* The options of tables, columns, servers and user mappings. */
 #ifndef FDW_OPTIONS_H
 #define FDW_OPTIONS_H
 
 #include "pg/compat.h"
 
 #include "nodes/pg_list.h"
+
+#include "storage/service.h"
 
 typedef enum ReadMode { READ_AUTO, READ_WHOLE, READ_RANGE } ReadMode;
 typedef enum MissingColumns { MISSING_WARN, MISSING_NULL, MISSING_ERROR } MissingColumns;
@@ -38,11 +40,13 @@ typedef struct ColumnOptions {
 TableOptions table_options_from(List *definitions);
 ColumnOptions column_options_from(List *definitions);
 
-/* Fails unless `role` may name files on the server. `action` completes "permission denied to". */
-void require_file_privilege(Oid role, const char *action);
+/* From a server's options and a user mapping's, and the environment if the server asks for that. */
+Service service_from(List *server_definitions, List *mapping_definitions);
 
-/* Whether the server's wrapper, under whatever name, is ours. */
-bool is_parquet_server(Oid server);
+/* For anything but a table. Unknown names only warn: dumps from adjust/parquet_fdw may hold any. */
+void check_options_leniently(Oid catalog, List *definitions);
+
+_Noreturn void reject_option_value(const char *name, const char *value, const char *hint);
 
 /* The candidate that is nearest to `name` in spelling, if any is near enough to be a typo. */
 const char *nearest_name(const char *name, List *candidates);

@@ -42,13 +42,11 @@ Datum parquet_read_row_groups(PG_FUNCTION_ARGS) {
         ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
                 errmsg("the list of row groups must not be NULL"));
 
-    int64_t counters[SCAN_COUNTERS] = {0};
-    int length = (int)strlen(result.path), count;
-    ListedPath file = {result.path, length, length};
-    Table *table = table_of_descriptor(result.set->setDesc, table_options_from(NIL));
-    TableReader *reader = reader_create(table, counters);
+    int count;
+    Table *table = table_of_descriptor(result.set->setDesc, result.store);
+    TableReader *reader = reader_create(table, ARENA_NEW(result.arena, int64_t, SCAN_COUNTERS));
     reader_set_quals(reader, NIL, NIL, NO_PARAMETERS);
-    BatchScan *scan = reader_start(reader, (FileList){&file, 1}, NULL);
+    BatchScan *scan = reader_start(reader, (FileList){&result.file, 1}, NULL);
     scan_open_file(scan, 0);
     const RowSpan *spans =
         spans_of(PG_GETARG_ARRAYTYPE_P(1), scan->batch.footer, result.path, &count);
@@ -58,6 +56,6 @@ Datum parquet_read_row_groups(PG_FUNCTION_ARGS) {
     for (TupleTableSlot *row; (row = row_output_next(output));)
         tuplestore_putvalues(result.set->setResult, table->descriptor, row->tts_values,
                              row->tts_isnull);
-    warn_of_missing_columns(table, &file);
+    warn_of_missing_columns(table, &result.file);
     return result_finish(&result);
 }

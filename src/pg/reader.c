@@ -16,8 +16,14 @@ TableReader *reader_create(Table *table, int64_t *counters) {
         AllocSetContextCreate(table->context, "parquet_fdw reader", ALLOCSET_SMALL_SIZES);
     TableReader *reader = MemoryContextAlloc(context, sizeof *reader);
     *reader = (TableReader){
-        table, counters, context, .row_memory = scratch_in(arena_of(context)),
+        table,
+        counters,
+        context,
+        .buffer_shares = 1,
+        .row_memory = scratch_in(arena_of(context)),
         .pass_context = AllocSetContextCreate(context, "parquet_fdw pass", ALLOCSET_DEFAULT_SIZES)};
+    if (counters)
+        table->store->traffic = (Traffic){&counters[COUNT_REQUESTS], &counters[COUNT_BYTES_READ]};
     return reader;
 }
 
@@ -141,7 +147,7 @@ static bool directory_may_match(void *reader, const ListedPath *directory) {
 FileList reader_list_files(TableReader *reader, const PathList *literal_paths,
                            int directory_limit) {
     Scratch memory = scratch_in(arena_of(reader->table->context));
-    Listing listing = listing_in(&memory);
+    Listing listing = listing_in(reader->table->store, &memory);
     listing.may_match = reader->query.prunes ? directory_may_match : NULL;
     listing.context = reader;
     listing.directory_limit = directory_limit;
@@ -157,11 +163,21 @@ static bool file_may_match(void *argument, int file) {
 
 static OpenFile open_file(void *argument, int file, Arena *arena) {
     TableReader *reader = argument;
-    FileBinding binding =
-        file_bind(reader->table, &reader->files.files[file],
-                  reader->counters ? &reader->counters[COUNT_BYTES_READ] : NULL, arena);
-    reader->makers = binding.makers;
-    return binding.opened;
+    return file_bind(reader->table, &reader->files.files[file],
+                     reader->counters ? &reader->counters[COUNT_BYTES_READ] : NULL, arena);
+}
+
+static bool announce_file(void *argument, int file) {
+    const TableReader *reader = argument;
+    return store_announce_file(reader->table->store, &reader->files.files[file]);
+}
+
+static int64 whole_file_limit(const TableReader *reader) {
+    if (!reader->counters || reader->table->options.read_mode == READ_RANGE)
+        return 0;
+    return reader->table->options.read_mode == READ_WHOLE
+               ? PG_INT64_MAX
+               : (int64)settings.whole_file_limit_kb * 1024;
 }
 
 static void create_scan(TableReader *reader) {
@@ -171,13 +187,15 @@ static void create_scan(TableReader *reader) {
                        &table->zone,
                        table->options.use_statistics && settings.enable_pruning,
                        table->options.verify_checksums,
-                       table->options.read_mode == READ_AUTO && reader->counters
-                           ? (int64)settings.whole_file_limit_kb * 1024
-                           : 0,
+                       whole_file_limit(reader),
                        reader->counters,
                        reader,
                        file_may_match,
-                       open_file};
+                       open_file,
+                       file_list_has_remote(&reader->files)
+                           ? Max((int64)settings.remote_buffer_kb * 1024 / reader->buffer_shares, 1)
+                           : 0,
+                       announce_file};
     reader->scan = scan_create(&setup, arena_of(reader->context));
     reader->entry_datums = ARENA_NEW(reader->scan->arena, EntryDatums, table->column_count);
     for (int i = 0; i < table->column_count; i++)
@@ -187,17 +205,22 @@ static void create_scan(TableReader *reader) {
 BatchScan *reader_start(TableReader *reader, FileList files, WorkQueue *queue) {
     if (files.files != reader->files.files)
         reader_release(reader);
+    reader->files = files;
     if (!reader->scan)
         create_scan(reader);
     if (!queue) {
         queue = scratch_alloc(&reader->pass_memory, work_queue_size(files.count));
-        work_queue_init(queue, files.count, false);
+        work_queue_init(queue, files.count, 0);
     }
-    reader->files = files;
     reader->query.settles_filters |= reader->query.cutoff_count > 0;
     reader->query.applies_filters |= reader->query.settles_filters;
     scan_start(reader->scan, &reader->query, queue);
     return reader->scan;
+}
+
+void reader_open_sampled_file(TableReader *reader, int i, int sample_size) {
+    scan_open_file(reader->scan,
+                   file_list_visit(&reader->files, reader->table->store, i, sample_size));
 }
 
 void reader_release(TableReader *reader) {
@@ -211,6 +234,13 @@ void reader_release(TableReader *reader) {
 int64_t reader_best_rank_in_file(TableReader *reader, int file) {
     Pruner *pruner = &reader->scan->pruner;
     int64_t best = INT64_MAX;
+    /* Each call announces one more file, after the first has announced many. */
+    for (int next = file == 0 ? 0 : file + ANNOUNCED_AHEAD;
+         reader->scan->setup.buffer_bytes > 0 && next <= file + ANNOUNCED_AHEAD &&
+         next < reader->files.count;
+         next++)
+        if (path_may_match(reader, &reader->files.files[next]))
+            announce_file(reader, next);
     if (!path_may_match(reader, &reader->files.files[file]))
         return UNKNOWN_RANK;
     scan_open_file(reader->scan, file);

@@ -20,7 +20,7 @@ typedef struct TableReader {
     MemoryContext context;
     BatchScan *scan; /* NULL until needed, and after reader_release() */
     FileList files;
-    ColumnMaker *makers; /* of the open file */
+    int buffer_shares; /* how many readers work side by side, and share the remote buffer */
     EntryDatums *entry_datums;
     Scratch row_memory;
 
@@ -31,6 +31,11 @@ typedef struct TableReader {
     int *filter_of_qual;    /* ABSENT for a qual that only PostgreSQL may run */
     const char **obstacles; /* for each qual: why it has no full kernel, or NULL */
 } TableReader;
+
+/* For a column in the open file. */
+static inline const ColumnMaker *reader_maker(const TableReader *reader, int column) {
+    return (const ColumnMaker *)reader->scan->file->opened.host_part + column;
+}
 
 /* Without `counters`, the reader may only look at metadata. */
 TableReader *reader_create(Table *table, int64_t *counters);
@@ -53,6 +58,10 @@ FileList reader_list_files(TableReader *reader, const PathList *literal_paths, i
 
 /* Starts the pass. Without a `queue`, it gets a private one. */
 BatchScan *reader_start(TableReader *reader, FileList files, WorkQueue *queue);
+
+/* Opens the i-th of `sample_size` evenly spread files, in a loop over them. The pass must have
+ * started. */
+void reader_open_sampled_file(TableReader *reader, int i, int sample_size);
 
 /* Closes the file and frees the buffers. Another pass may still follow. */
 void reader_release(TableReader *reader);

@@ -32,7 +32,7 @@ static Datum make_with_place(TableReader *reader, int column, uint32_t row, bool
                              Scratch *memory) {
     Batch *batch = &reader->scan->batch;
     const ColumnVectors *vectors = batch_column(batch, column);
-    const ColumnMaker *maker = &reader->makers[column];
+    const ColumnMaker *maker = reader_maker(reader, column);
     MemoryContext context = CurrentMemoryContext;
     volatile Datum value = 0;
     PG_TRY();
@@ -54,7 +54,7 @@ static Datum make_with_place(TableReader *reader, int column, uint32_t row, bool
 
 Datum column_datum(TableReader *reader, int column, uint32_t row, bool *is_null, Scratch *memory) {
     Batch *batch = &reader->scan->batch;
-    const ColumnMaker *maker = &reader->makers[column];
+    const ColumnMaker *maker = reader_maker(reader, column);
     if (batch->columns[column].binding->kind == BOUND_TO_CONSTANT) {
         *is_null = maker->constant.isnull;
         return maker->constant.value;

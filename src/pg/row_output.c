@@ -131,7 +131,7 @@ static void fill_nulls(const BlockColumn *column, bool *nulls, const Vector *vec
 static void fill_column(RowOutput *output, int index) {
     TableReader *reader = output->reader;
     Batch *batch = &reader->scan->batch;
-    const ColumnMaker *maker = &reader->makers[index];
+    const ColumnMaker *maker = reader_maker(reader, index);
     ValueType type = reader->table->types[index];
     size_t at = reader->table->columns[index].attribute - 1;
     BlockColumn column = {output, index, output->values + at, (size_t)output->width,

@@ -107,7 +107,7 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     List *keys = list_concat_copy(
         planning->top_key ? list_make1(planning->top_key) : planning->join_keys, looked_up);
     planning->survey =
-        survey_table(root, rel, relation, planning->attributes, planning->quals, keys);
+        survey_table(root, rel, relation, planning->attributes, planning->quals, keys, 0);
     foreach (cell, looked_up)
         survey_expect_look_up(&planning->survey, lfirst(cell));
     if (planning->top_key && !planning->top_key->has_kernel)
@@ -137,6 +137,7 @@ static void add_scan_path(PlannerInfo *root, RelOptInfo *rel, Reading reading, L
         rows = clamp_row_est(rows / parallel_divisor(workers));
         run /= parallel_speedup(survey, reading, workers);
     }
+    run += cost_of_waiting(survey);
 
     Path *path = &new_scan_path(root, rel, rows, startup, startup + run, pathkeys,
                                 rel->lateral_relids, details)
@@ -184,10 +185,10 @@ List *plan_items(RelOptInfo *rel, List *quals, List *more_attributes, List *deta
     foreach (cell, quals)
         obstacles = lappend(obstacles, obstacle_of(planning, lfirst(cell)));
     List *attributes = list_concat_unique_int(list_copy(planning->attributes), more_attributes);
-    return list_concat(list_make5(list_make1_oid(planning->relation), attributes,
-                                  planning->survey.numeric_fits, prunable_flags(rel, quals),
-                                  obstacles),
-                       list_make2(planning->survey.report, details));
+    return list_concat(
+        list_make5(list_make2_oid(planning->relation, rel->userid), attributes,
+                   planning->survey.numeric_fits, prunable_flags(rel, quals), obstacles),
+        list_make3(planning->survey.report, makeInteger(planning->survey.ticket), details));
 }
 
 ForeignScan *scan_plan_create(PlannerInfo *root, RelOptInfo *rel, ForeignPath *path,

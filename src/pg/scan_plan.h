@@ -18,12 +18,14 @@ typedef struct TablePlanning {
 
 /* The fdw_private of a plan. It holds no file or row group, only what EXPLAIN says of them. */
 typedef enum PlanItem {
-    PLAN_RELATION, /* a list of one OID */
+    PLAN_RELATION, /* two OIDs: the table, and the role that reads it unless that is the current
+                      user */
     PLAN_ATTRIBUTES,
     PLAN_NUMERIC_FITS,
     PLAN_PRUNABLE,  /* for each qual; see prunable_flags() */
     PLAN_OBSTACLES, /* for each qual, a String, which is empty when it can prune */
     PLAN_REPORT,
+    PLAN_TICKET, /* an Integer; see store_hand_over() */
     PLAN_DETAILS /* of the row scan, or of the aggregation */
 } PlanItem;
 

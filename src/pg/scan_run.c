@@ -5,6 +5,7 @@
 
 #include "pg/host.h"
 #include "pg/shared_scan.h"
+#include "pg/store_handover.h"
 
 static void find_literal_paths(ScanRun *run) {
     if (!run->table->options.files_func || run->literal_paths)
@@ -17,9 +18,12 @@ static void find_literal_paths(ScanRun *run) {
 
 void scan_run_begin(ScanRun *run, ForeignScanState *node, List *quals, int flags) {
     List *items = ((ForeignScan *)node->ss.ps.plan)->fdw_private;
+    const List *oids = list_nth(items, PLAN_RELATION);
+    Store *store = store_take_over(intVal(list_nth(items, PLAN_TICKET)), linitial_oid(oids),
+                                   lsecond_oid(oids));
     *run = (ScanRun){node, items, quals,
-                     table_of_relation(linitial_oid(list_nth(items, PLAN_RELATION)),
-                                       list_nth(items, PLAN_ATTRIBUTES), node->ss.ps.state)};
+                     table_of_relation(linitial_oid(oids), store, list_nth(items, PLAN_ATTRIBUTES),
+                                       node->ss.ps.state)};
     table_apply_numeric_fits(run->table, list_nth(items, PLAN_NUMERIC_FITS));
     run->reader = reader_create(run->table, run->counters);
     /* The function need not be safe in parallel mode, which has not begun yet. */
@@ -92,8 +96,8 @@ void scan_run_rank_files(ScanRun *run) {
 BatchScan *scan_run_start(ScanRun *run) {
     if (!run->queue) {
         run->queue = arena_alloc(arena_of(run->table->context), work_queue_size(run->files.count));
-        work_queue_init(run->queue, run->files.count, false);
-    } else if (!run->queue->is_shared) {
+        work_queue_init(run->queue, run->files.count, 0);
+    } else if (!work_queue_is_shared(run->queue)) {
         work_queue_restart(run->queue);
     }
     return reader_start(run->reader, run->files, run->queue);

@@ -42,6 +42,14 @@ void settings_define(void) {
                 &settings.whole_file_limit_kb, 4 * 1024);
     define_size("parquet_fdw.footer_cache_size", "Memory for parsed footers in each backend.",
                 &settings.footer_cache_kb, 64 * 1024);
+    DefineCustomIntVariable("parquet_fdw.remote_buffer_size",
+                            "Memory for the remote bytes that one scan fetches ahead.", NULL,
+                            &settings.remote_buffer_kb, 64 * 1024, 1024, MAX_KILOBYTES, PGC_USERSET,
+                            GUC_UNIT_KB, NULL, NULL, NULL);
+    DefineCustomIntVariable(
+        "parquet_fdw.remote_timeout",
+        "How long a remote server may stay silent before a request is tried again.", NULL,
+        &settings.remote_timeout_ms, 30000, 1, INT_MAX, PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
     DefineCustomBoolVariable("parquet_fdw.enable_simd", "Uses AVX2 where the processor has it.",
                              NULL, &enable_simd, true, PGC_USERSET, 0, NULL, assign_simd, NULL);
 

@@ -5,12 +5,13 @@
 #include "pg/host.h"
 
 typedef struct SharedFile {
-    Size path_offset;
+    Size path_offset, address_offset, tag_offset; /* 0 for no string */
     int below_table, below_root;
+    int64_t object_size;
     int64_t best_rank;
 } SharedFile;
 
-/* Followed by the files, the queue, a flag for each column that was found, and the paths. */
+/* Followed by the files, the queue, a flag for each column that was found, and the strings. */
 typedef struct SharedScan {
     _Atomic int64_t counters[SCAN_COUNTERS];
     _Atomic bool has_bound_file;
@@ -32,14 +33,31 @@ static WorkQueue *queue_of(SharedScan *shared) {
     return (WorkQueue *)((char *)shared + queue_offset(shared->file_count));
 }
 
+static Size room_for(const char *text) {
+    return text ? strlen(text) + 1 : 0;
+}
+
+static Size put_string(SharedScan *shared, Size *end, const char *text) {
+    if (!text)
+        return 0;
+    Size offset = *end;
+    *end = stpcpy((char *)shared + offset, text) + 1 - (char *)shared;
+    return offset;
+}
+
+static const char *string_at(const SharedScan *shared, Size offset) {
+    return offset ? (const char *)shared + offset : NULL;
+}
+
 Size shared_scan_size(const ScanRun *run) {
     Size size = flags_offset(run->files.count) + run->table->column_count;
     for (int i = 0; i < run->files.count; i++)
-        size += strlen(run->files.files[i].path) + 1;
+        size += room_for(run->files.files[i].path) + room_for(run->files.files[i].object.address) +
+                room_for(run->files.files[i].object.tag);
     return MAXALIGN(size);
 }
 
-void shared_scan_create(ScanRun *run, void *memory) {
+void shared_scan_create(ScanRun *run, void *memory, int process_count) {
     const FileList *files = &run->files;
     Size offset = flags_offset(files->count) + run->table->column_count;
     SharedScan *shared = run->shared = memset(memory, 0, offset);
@@ -47,11 +65,18 @@ void shared_scan_create(ScanRun *run, void *memory) {
     shared->has_ranks = files->best_ranks != NULL;
     for (int i = 0; i < files->count; i++) {
         const ListedPath *file = &files->files[i];
-        shared->files[i] = (SharedFile){offset, file->below_table, file->below_root,
+        Size path = put_string(shared, &offset, file->path),
+             address = put_string(shared, &offset, file->object.address),
+             tag = put_string(shared, &offset, file->object.tag);
+        shared->files[i] = (SharedFile){path,
+                                        address,
+                                        tag,
+                                        file->below_table,
+                                        file->below_root,
+                                        file->object.size,
                                         files->best_ranks ? files->best_ranks[i] : 0};
-        offset = stpcpy((char *)shared + offset, file->path) + 1 - (char *)shared;
     }
-    work_queue_init(run->queue = queue_of(shared), files->count, true);
+    work_queue_init(run->queue = queue_of(shared), files->count, process_count);
 }
 
 void shared_scan_attach(ScanRun *run, void *memory) {
@@ -63,7 +88,11 @@ void shared_scan_attach(ScanRun *run, void *memory) {
     for (int i = 0; i < count; i++) {
         const SharedFile *file = &shared->files[i];
         run->files.files[i] =
-            (ListedPath){(char *)shared + file->path_offset, file->below_table, file->below_root};
+            (ListedPath){string_at(shared, file->path_offset),
+                         file->below_table,
+                         file->below_root,
+                         {string_at(shared, file->address_offset),
+                          string_at(shared, file->tag_offset), file->object_size}};
         if (shared->has_ranks)
             run->files.best_ranks[i] = file->best_rank;
     }

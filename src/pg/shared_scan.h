@@ -7,7 +7,7 @@
 /* The files must have been listed. */
 Size shared_scan_size(const ScanRun *run);
 
-void shared_scan_create(ScanRun *run, void *memory);
+void shared_scan_create(ScanRun *run, void *memory, int process_count);
 void shared_scan_attach(ScanRun *run, void *memory);
 void shared_scan_restart(ScanRun *run);
 

@@ -31,7 +31,8 @@ static ChunkRef open_column(FunctionCallInfo fcinfo, const FunctionResult *resul
     Source *source = result_open_file(result);
     column->file = result->path;
     column->name = text_as_utf8(text_to_cstring(PG_GETARG_TEXT_PP(1)));
-    const Footer *footer = footer_cache_get(source, (ColumnChoice){choose_column, column});
+    const Footer *footer =
+        footer_cache_get(result->store, source, (ColumnChoice){choose_column, column});
     return (ChunkRef){source, footer, 0, column->node ? column->node->first_leaf : 0};
 }
 

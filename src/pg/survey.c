@@ -13,7 +13,7 @@
 #include "pg/path_filter.h"
 #include "pg/reader.h"
 #include "pg/settings.h"
-#include "storage/local_file.h"
+#include "pg/store_handover.h"
 
 #define MOST_DIRECTORIES 128
 #define MOST_FOOTERS 64
@@ -217,8 +217,9 @@ static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel,
 }
 
 static void fit_numerics(Table *table, const ListedPath *file) {
-    Source *source = local_file_open(file->path, arena_of(CurrentMemoryContext));
-    table_fit_numerics(table, &footer_cache_get(source, (ColumnChoice){0})->schema, file->path);
+    Source *source = store_open(table->store, file, arena_of(CurrentMemoryContext));
+    table_fit_numerics(table, &footer_cache_get(table->store, source, (ColumnChoice){0})->schema,
+                       file->path);
 }
 
 static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, List *quals,
@@ -239,9 +240,10 @@ static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, Lis
         prepare_pass(&surveyor, root, rel, keys);
     }
 
-    BatchScan *scan = reader_start(surveyor.reader, files, NULL);
+    survey->is_remote = file_list_has_remote(&files);
+    reader_start(surveyor.reader, files, NULL);
     for (int i = 0; i < sampled; i++) {
-        scan_open_file(scan, file_list_sample(&files, i, sampled));
+        reader_open_sampled_file(surveyor.reader, i, sampled);
         if (i == 0)
             find_obstacles_in_file(&surveyor);
         survey_open_file(&surveyor);
@@ -271,12 +273,14 @@ static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, Lis
 }
 
 Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
-                    List *keys) {
+                    List *keys, int ticket) {
     MemoryContext context =
         AllocSetContextCreate(CurrentMemoryContext, "parquet_fdw survey", ALLOCSET_DEFAULT_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(context);
+    Store *store = store_take_over(ticket, relation, rel->userid);
     Survey survey =
-        survey_files(root, rel, table_of_relation(relation, attributes, NULL), quals, keys);
+        survey_files(root, rel, table_of_relation(relation, store, attributes, NULL), quals, keys);
+    survey.ticket = store_hand_over(store, relation, rel->userid);
     MemoryContextSwitchTo(caller);
 
     /* Obstacles are string literals. */

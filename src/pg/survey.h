@@ -32,6 +32,8 @@ typedef struct Survey {
     double other_bytes, other_values;
     double dictionary_bytes; /* of the other columns */
     double passing_rows;
+    bool is_remote;
+    int ticket; /* see store_hand_over() */
     bool has_bloom_filters;
     bool has_full_kernels; /* for every qual */
 
@@ -52,9 +54,10 @@ typedef enum SurveyReport {
     REPORT_PRUNED_INDEXES
 } SurveyReport;
 
-/* `quals` is a list of RestrictInfo. Fills in the results of `keys`. */
+/* `quals` is a list of RestrictInfo. Fills in the results of `keys`. `ticket` is an earlier
+ * survey's, or 0. */
 Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
-                    List *keys);
+                    List *keys, int ticket);
 
 /* Narrows a survey to what one value of a key, known only at run time, will leave. */
 void survey_expect_look_up(Survey *survey, const SurveyKey *key);

@@ -49,7 +49,7 @@ static TableColumn describe_column(const Table *table, AttrNumber number) {
                          attribute->attbyval};
 }
 
-static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions options,
+static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions options, Store *store,
                            List *attributes, EState *estate) {
     int count = list_length(attributes);
     long offset;
@@ -59,6 +59,7 @@ static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions opti
                 .relation = relation,
                 .descriptor = descriptor,
                 .options = options,
+                .store = store,
                 .column_count = count,
                 .columns = palloc(count * sizeof(TableColumn)),
                 .types = palloc(count * sizeof(ValueType)),
@@ -81,16 +82,17 @@ static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions opti
     return table;
 }
 
-Table *table_of_relation(Oid relation, List *attributes, EState *estate) {
+Table *table_of_relation(Oid relation, Store *store, List *attributes, EState *estate) {
     Relation opened = table_open(relation, NoLock);
     TupleDesc descriptor = CreateTupleDescCopy(RelationGetDescr(opened));
     table_close(opened, NoLock);
     return create_table(relation, descriptor,
-                        table_options_from(GetForeignTable(relation)->options), attributes, estate);
+                        table_options_from(GetForeignTable(relation)->options), store, attributes,
+                        estate);
 }
 
-Table *table_of_descriptor(TupleDesc descriptor, TableOptions options) {
-    return create_table(InvalidOid, CreateTupleDescCopy(descriptor), options,
+Table *table_of_descriptor(TupleDesc descriptor, Store *store) {
+    return create_table(InvalidOid, CreateTupleDescCopy(descriptor), table_options_from(NIL), store,
                         live_attributes(descriptor), NULL);
 }
 

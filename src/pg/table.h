@@ -11,6 +11,7 @@
 #include "engine/time_zone.h"
 #include "pg/options.h"
 #include "pg/sql_cast.h"
+#include "storage/store.h"
 
 typedef struct TableColumn {
     AttrNumber attribute;
@@ -29,6 +30,7 @@ typedef struct Table {
     Oid relation; /* invalid for a function's result */
     TupleDesc descriptor;
     TableOptions options;
+    Store *store;
 
     int column_count;
     TableColumn *columns;
@@ -45,8 +47,8 @@ typedef struct Table {
 } Table;
 
 /* `attributes` is a list of attribute numbers. `estate` supplies parameters, and may be NULL. */
-Table *table_of_relation(Oid relation, List *attributes, EState *estate);
-Table *table_of_descriptor(TupleDesc descriptor, TableOptions options);
+Table *table_of_relation(Oid relation, Store *store, List *attributes, EState *estate);
+Table *table_of_descriptor(TupleDesc descriptor, Store *store);
 
 /* The numbers of all attributes that have not been dropped. */
 List *live_attributes(TupleDesc descriptor);

@@ -1,9 +1,10 @@
 #include "storage/listing.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 
-#include "storage/directory.h"
+#include "storage/local_directory.h"
+#include "storage/path_names.h"
+#include "storage/table_format.h"
 
 #define WILDCARDS "*?["
 #define MOST_SEGMENTS 62
@@ -51,37 +52,25 @@ static uint64_t states_after(const Walk *walk, uint64_t states, const char *name
     return with_skippable_segments(walk, next);
 }
 
-static void refuse_table_format(const char *directory, Scratch *memory) {
-    const char *format = directory_table_format(directory, memory);
-    if (format)
-        host_fail(FAIL_UNSUPPORTED, place_of_file(NULL),
-                  "\"%s\" is %s %s table, whose files may hold deleted rows", directory,
-                  format[0] == 'I' ? "an" : "a", format);
-}
-
-/* A partition, or Iceberg's data directory, belongs to the table above it. */
-static void refuse_enclosing_table_format(const char *root, Scratch *memory) {
-    Bytes path = bytes_of_string(root);
-    while (path.size > 0) {
-        while (path.size > 0 && path.data[path.size - 1] == '/')
-            path.size--;
-        size_t end = path.size;
-        while (path.size > 0 && path.data[path.size - 1] != '/')
-            path.size--;
-        Bytes name = {path.data + path.size, end - path.size};
-        if (!memchr(name.data, '=', name.size) && !bytes_equal(name, bytes_of_string("data")))
-            return;
-        refuse_table_format((const char *)scratch_copy(memory, path).data, memory);
-    }
-}
-
-static bool may_mark_table_format(const char *name) {
-    return strcmp(name, "_delta_log") == 0 || strcmp(name, ".hoodie") == 0 ||
-           strcmp(name, "metadata") == 0;
-}
-
 static ListedPath listed(const Walk *walk, const char *path) {
     return (ListedPath){path, walk->below_table, walk->below_root};
+}
+
+static void add_file(const Walk *walk, const char *path, ObjectFacts object) {
+    ListedPath file = listed(walk, path);
+    file.object = object;
+    file.object.tag = object.tag ? scratch_string(walk->listing->memory, object.tag) : NULL;
+    *BUFFER_PUSH(&walk->listing->files, ListedPath) = file;
+}
+
+/* What every name that can match starts with. A bucket then lists only those. */
+static const char *name_start_for(const Walk *walk, const char *path, uint64_t states,
+                                  Scratch *memory) {
+    int state = __builtin_ctzll(states);
+    if (url_scheme(path) != SCHEME_S3 || states >> state != 1 || state == walk->segment_count)
+        return "";
+    return scratch_format(memory, "%.*s", (int)strcspn(walk->segments[state], WILDCARDS "\\"),
+                          walk->segments[state]);
 }
 
 /* Decides what becomes of each entry: 0 to leave it out, else its states. Counts the
@@ -93,8 +82,8 @@ static uint64_t *choose_entries(Walk *walk, const char *path, Directory director
     for (size_t i = 0; i < directory.count; i++) {
         const DirectoryEntry *entry = &directory.entries[i];
         host_poll();
-        if (may_mark_table_format(entry->name))
-            refuse_table_format(path, memory);
+        if (table_format_may_be_marked_by(entry->name))
+            table_format_refuse(listing->store, path, memory);
         chosen[i] = states_after(walk, states, entry->name);
         if (entry->kind == PATH_FILE) {
             chosen[i] &= (uint64_t)1 << walk->segment_count;
@@ -112,33 +101,72 @@ static uint64_t *choose_entries(Walk *walk, const char *path, Directory director
     return chosen;
 }
 
+static bool is_at_limit(const Listing *listing, int more_directories) {
+    return listing->directory_limit &&
+           listing->directories_read + more_directories >= listing->directory_limit;
+}
+
+/* A directory of which each subdirectory is announced some way ahead of its turn. */
+typedef struct Level {
+    const char *path;
+    Directory directory;
+    const uint64_t *chosen;
+    size_t next_announced;
+    int ahead;
+} Level;
+
+static void announce_subdirectories(const Walk *walk, Level *level, Scratch *memory) {
+    for (; level->next_announced < level->directory.count && level->ahead < ANNOUNCED_AHEAD &&
+           !is_at_limit(walk->listing, level->ahead);
+         level->next_announced++) {
+        const DirectoryEntry *entry = &level->directory.entries[level->next_announced];
+        uint64_t states = level->chosen[level->next_announced];
+        if (!states || entry->kind != PATH_DIRECTORY)
+            continue;
+        const char *path = path_join(level->path, entry->name, memory);
+        store_announce_directory(walk->listing->store, path,
+                                 name_start_for(walk, path, states, memory));
+        level->ahead++;
+    }
+}
+
 static void walk_directory(Walk *walk, const char *path, uint64_t states, double share, int depth) {
     Listing *listing = walk->listing;
     if (depth > DEEPEST_TREE)
         host_fail(FAIL_LIMIT, place_of_file(NULL), "directory \"%s\" is nested more than %d deep",
                   path, DEEPEST_TREE);
-    walk->has_matched |= states >> walk->segment_count;
-    if (listing->directory_limit && listing->directories_read >= listing->directory_limit &&
-        listing->files.size > 0) {
+
+    if (is_at_limit(listing, 0) && listing->files.size > 0) {
         listing->unread_share += share;
         walk->has_matched = true;
         return;
     }
 
     Scratch memory = scratch_in(listing->memory->arena);
-    Directory directory = directory_read(path, &memory);
+    const char *name_start = name_start_for(walk, path, states, &memory);
+    /* A narrowed listing shows no marks. Below the top, looking for them would cost too much. */
+    if (*name_start && depth == 0) {
+        store_announce_directory(listing->store, path, name_start);
+        table_format_refuse(listing->store, path, &memory);
+    }
+    Level level = {path, store_directory(listing->store, path, name_start, &memory)};
+    /* A bucket has no empty directories: there, none means that the name is wrong. */
+    walk->has_matched |=
+        (states >> walk->segment_count) &&
+        (level.directory.count > 0 || walk->segment_count == 0 || url_scheme(path) == SCHEME_LOCAL);
     int subdirectories = 0;
-    const uint64_t *chosen =
-        choose_entries(walk, path, directory, states, &memory, &subdirectories);
+    level.chosen = choose_entries(walk, path, level.directory, states, &memory, &subdirectories);
     listing->directories_read++;
-    for (size_t i = 0; i < directory.count; i++) {
-        const DirectoryEntry *entry = &directory.entries[i];
-        if (chosen[i] && entry->kind == PATH_DIRECTORY) {
-            walk_directory(walk, path_join(path, entry->name, &memory), chosen[i],
+    for (size_t i = 0; i < level.directory.count; i++) {
+        const DirectoryEntry *entry = &level.directory.entries[i];
+        if (level.chosen[i] && entry->kind == PATH_DIRECTORY) {
+            if (url_scheme(path) == SCHEME_S3)
+                announce_subdirectories(walk, &level, &memory);
+            level.ahead -= level.ahead > 0;
+            walk_directory(walk, path_join(path, entry->name, &memory), level.chosen[i],
                            share / subdirectories, depth + 1);
-        } else if (chosen[i]) {
-            *BUFFER_PUSH(&listing->files, ListedPath) =
-                listed(walk, path_join(path, entry->name, listing->memory));
+        } else if (level.chosen[i]) {
+            add_file(walk, path_join(path, entry->name, listing->memory), entry->object);
             walk->has_matched = true;
         }
     }
@@ -147,61 +175,90 @@ static void walk_directory(Walk *walk, const char *path, uint64_t states, double
 
 /* One named path: its fixed directory, with a slash at the end, and what follows. */
 typedef struct Root {
-    const char *path;
-    PathKind kind;
+    ListedPath named;
+    bool may_be_glob;
+    PathKind kind; /* PATH_MISSING for a glob */
     const char *directory;
 } Root;
 
-static Root root_of(const char *path, bool is_literal, Scratch *memory) {
-    if (path_is_url(path))
-        host_fail(FAIL_UNSUPPORTED, place_of_file(NULL),
-                  "cannot read \"%s\": only local paths are supported", path);
-    Root root = {path, path_kind(path)};
-    if (root.kind == PATH_MISSING && (is_literal || !strpbrk(path, WILDCARDS))) {
-        errno = ENOENT;
-        host_fail(FAIL_SYSTEM, place_of_file(path), "could not open");
-    }
-    size_t size = root.kind == PATH_MISSING ? strcspn(path, WILDCARDS) : strlen(path);
-    while (root.kind != PATH_DIRECTORY && size > 0 && path[size - 1] != '/')
+/* In a bucket, asking whether a glob is itself a key would cost each query two round trips. */
+static bool is_s3_glob(const Root *root) {
+    return root->may_be_glob && url_scheme(root->named.path) == SCHEME_S3;
+}
+
+static void find_root(Listing *listing, Root *root) {
+    const char *path = root->named.path;
+    root->kind = is_s3_glob(root) ? PATH_MISSING : store_path_kind(listing->store, &root->named);
+    if (root->kind == PATH_MISSING && !root->may_be_glob)
+        store_fail_missing(listing->store, &root->named);
+    size_t size = root->kind == PATH_MISSING ? strcspn(path, WILDCARDS) : strlen(path);
+    while (root->kind != PATH_DIRECTORY && size > 0 && path[size - 1] != '/')
         size--;
-    root.directory = path_join(
-        (const char *)scratch_copy(memory, (Bytes){(const uint8_t *)path, size}).data, "", memory);
-    return root;
+    if (is_s3_glob(root) && size == strlen(S3_PREFIX))
+        host_fail(FAIL_BAD_PATH, place_of_file(NULL), "the bucket name in \"%s\" has a wildcard",
+                  path);
+    root->directory =
+        path_join(scratch_format(listing->memory, "%.*s", (int)size, path), "", listing->memory);
+}
+
+/* When a glob has turned out to name something as it stands, drops its other matches. */
+static void prefer_literal_match(ByteBuffer *files, size_t first, const char *glob) {
+    ListedPath *matches = BUFFER_ITEMS(files, ListedPath);
+    size_t kept = first, size = strlen(glob);
+    for (size_t i = first; i < BUFFER_COUNT(files, ListedPath); i++) {
+        const char *path = matches[i].path;
+        if (strncmp(path, glob, size) == 0 &&
+            (!path[size] || path[size] == '/' || glob[size - 1] == '/'))
+            matches[kept++] = matches[i];
+    }
+    if (kept > first)
+        files->size = kept * sizeof(ListedPath);
 }
 
 static void add_root(Listing *listing, const Root *root, int below_table, double share) {
+    const char *path = root->named.path;
     Walk walk = {listing, .below_table = below_table, .below_root = (int)strlen(root->directory)};
     if (root->kind == PATH_FILE) {
-        *BUFFER_PUSH(&listing->files, ListedPath) = listed(&walk, root->path);
+        add_file(&walk, path, root->named.object);
         return;
     }
     char *pattern =
-        (char *)scratch_copy(
-            listing->memory,
-            bytes_of_string(root->kind == PATH_MISSING ? root->path + walk.below_root : ""))
-            .data;
+        scratch_string(listing->memory, root->kind == PATH_MISSING ? path + walk.below_root : "");
     char *rest = NULL;
     for (const char *segment = strtok_r(pattern, "/", &rest); segment;
          segment = strtok_r(NULL, "/", &rest)) {
         if (walk.segment_count == MOST_SEGMENTS)
-            host_fail(FAIL_LIMIT, place_of_file(NULL), "pattern \"%s\" has too many parts",
-                      root->path);
+            host_fail(FAIL_LIMIT, place_of_file(NULL), "pattern \"%s\" has too many parts", path);
         walk.segments[walk.segment_count++] = segment;
     }
-    if (!*root->directory || path_kind(root->directory) == PATH_DIRECTORY) {
-        refuse_enclosing_table_format(root->directory, listing->memory);
+    size_t first = BUFFER_COUNT(&listing->files, ListedPath);
+    if (url_scheme(path) == SCHEME_S3 || !*root->directory ||
+        local_path_kind(root->directory) == PATH_DIRECTORY) {
+        table_format_refuse_above(listing->store, root->directory, listing->memory);
         walk_directory(&walk, root->directory, with_skippable_segments(&walk, 1), share, 0);
     }
+
     if (!walk.has_matched)
-        host_fail(FAIL_NO_MATCH, place_of_file(NULL), "no file matches \"%s\"", root->path);
+        host_fail(FAIL_NO_MATCH, place_of_file(NULL), "no file matches \"%s\"", path);
+    if (is_s3_glob(root))
+        prefer_literal_match(&listing->files, first, path);
 }
 
 static void add_paths(Listing *listing, PathList paths, bool are_literal) {
     Root *roots = SCRATCH_ARRAY(listing->memory, Root, paths.count);
+    for (int i = 0; i < paths.count; i++)
+        roots[i] = (Root){listed_path_of(paths.paths[i], listing->memory),
+                          !are_literal && strpbrk(paths.paths[i], WILDCARDS)};
+
     int shared = 0;
-    for (int i = 0; i < paths.count; i++) {
+    for (int i = 0, announced = 0; i < paths.count; i++) {
         host_poll();
-        roots[i] = root_of(paths.paths[i], are_literal, listing->memory);
+        /* The footers of many files would be dropped again before their turn. */
+        for (; announced < LESSER(i + ANNOUNCED_AHEAD, paths.count); announced++)
+            if (!is_s3_glob(&roots[announced]))
+                store_announce_path(listing->store, &roots[announced].named,
+                                    paths.count <= ANNOUNCED_AHEAD);
+        find_root(listing, &roots[i]);
         int same = 0;
         while (roots[i].directory[same] && roots[i].directory[same] == roots[0].directory[same])
             same++;
@@ -214,12 +271,12 @@ static void add_paths(Listing *listing, PathList paths, bool are_literal) {
 }
 
 void listing_add_option(Listing *listing, const char *value) {
-    PathList paths = {&value, 1};
-    bool is_one_path = !strpbrk(value, " \t\r\n\"") || path_kind(value) != PATH_MISSING;
-    if (!is_one_path && (!path_list_split(value, listing->memory, &paths) || paths.count == 0))
-        host_fail(FAIL_BAD_PATH, place_of_file(NULL),
-                  "filename \"%s\" names no path, or has an unmatched double quote", value);
-    add_paths(listing, paths, false);
+    bool is_one_local_path = !strstr(value, "://") && (!strpbrk(value, PATH_SEPARATORS "\"") ||
+                                                       local_path_kind(value) != PATH_MISSING);
+    add_paths(listing,
+              is_one_local_path ? (PathList){&value, 1}
+                                : path_list_of_option(value, listing->memory),
+              false);
 }
 
 void listing_add_literals(Listing *listing, PathList paths) {

@@ -4,29 +4,24 @@
 
 #include "base/buffer.h"
 #include "storage/path_list.h"
-
-/* A file, or a directory with a slash at its end. */
-typedef struct ListedPath {
-    const char *path;
-    int below_table; /* where the part below the directory that all listed paths share starts */
-    int below_root; /* where the part below the named directory, or the glob's fixed part, starts */
-} ListedPath;
+#include "storage/store_paths.h"
 
 typedef struct Listing {
+    Store *store;
     Scratch *memory;
     /* May be NULL. False keeps a directory from being read. */
     bool (*may_match)(void *context, const ListedPath *directory);
     void *context;
     int directory_limit; /* 0 for none */
 
-    ByteBuffer files; /* of ListedPath; each directory's in byte order */
+    ByteBuffer files; /* of ListedPath, each directory's in byte order; they outlive the store */
     int directories_read;
     int directories_pruned;
     double unread_share; /* a guess at the part of the tree that the limit left out */
 } Listing;
 
-static inline Listing listing_in(Scratch *memory) {
-    return (Listing){.memory = memory, .files = buffer_in(memory->arena)};
+static inline Listing listing_in(Store *store, Scratch *memory) {
+    return (Listing){store, memory, .files = buffer_in(memory->arena)};
 }
 
 /* Lists what a filename option names. A path that matches nothing fails. */

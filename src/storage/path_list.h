@@ -4,6 +4,8 @@
 
 #include "base/scratch.h"
 
+#define PATH_SEPARATORS " \t\r\n"
+
 typedef struct PathList {
     const char **paths;
     int count;
@@ -12,7 +14,11 @@ typedef struct PathList {
 /* Splits at spaces outside double quotes. False when a quote is left open. */
 bool path_list_split(const char *value, Scratch *memory, PathList *list);
 
-/* Whether the path starts with a scheme, as in s3://. */
-bool path_is_url(const char *path);
+/*
+ * The paths of a value that names no local path as it stands. A value that starts with a scheme is
+ * one path, spaces and quotes included, unless it splits into several that are each remote or
+ * absolute. Nothing but the text decides this, so privileges can be checked on the result.
+ */
+PathList path_list_of_option(const char *value, Scratch *memory);
 
 #endif

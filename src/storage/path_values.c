@@ -6,39 +6,18 @@ static Bytes span_of(const char *from, const char *to) {
     return (Bytes){(const uint8_t *)from, (size_t)(to - from)};
 }
 
-static int hex_digit(uint8_t c) {
-    if (c >= '0' && c <= '9')
-        return c - '0';
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
-}
-
-/* A plus sign stays as it is: some writers do not escape it. */
-static Bytes percent_decoded(Bytes text, Scratch *memory) {
-    uint8_t *out = scratch_alloc(memory, text.size + 1);
-    size_t size = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        bool is_escape = text.data[i] == '%' && i + 2 < text.size &&
-                         hex_digit(text.data[i + 1]) >= 0 && hex_digit(text.data[i + 2]) >= 0;
-        out[size++] =
-            is_escape ? (uint8_t)(hex_digit(text.data[i + 1]) * 16 + hex_digit(text.data[i + 2]))
-                      : text.data[i];
-        i += is_escape ? 2 : 0;
-    }
-    out[size] = 0;
-    return (Bytes){out, size};
-}
-
 static void add_value(PathValues *values, Bytes name, Bytes text) {
     bool is_null = bytes_equal(text, bytes_of_string("__HIVE_DEFAULT_PARTITION__"));
     values->values[values->count++] = (PathValue){name, is_null ? (Bytes){0} : text};
 }
 
+/* A plus sign stays as it is: some writers do not escape it. */
 static void add_hive_values(PathValues *values, const char *path, Scratch *memory) {
     for (const char *end; (end = strchr(path, '/')); path = end + 1) {
         const char *equals = memchr(path, '=', (size_t)(end - path));
         if (equals && equals > path)
-            add_value(values, percent_decoded(span_of(path, equals), memory),
-                      percent_decoded(span_of(equals + 1, end), memory));
+            add_value(values, url_decode(span_of(path, equals), false, memory),
+                      url_decode(span_of(equals + 1, end), false, memory));
     }
 }
 

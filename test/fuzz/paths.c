@@ -18,7 +18,12 @@ FUZZ(paths) {
     const char *pattern = take_string(&input, arena);
     for (int i = 0; is_closed && i < list.count; i++) {
         CHECK(*list.paths[i] && !strchr(list.paths[i], '"'));
-        path_is_url(list.paths[i]);
+        const char *shown = url_without_secrets(list.paths[i], &memory);
+        CHECK(url_scheme(shown) == url_scheme(list.paths[i]));
+        CHECK(bytes_equal(
+            url_decode(bytes_of_string(url_encode(shown, true, &memory)), true, &memory),
+            bytes_of_string(shown)));
+        url_is_endpoint(shown);
         PathValues values =
             path_values_of(&(ListedPath){list.paths[i]}, true,
                            path_pattern_is_valid(pattern) ? pattern : NULL, &memory);

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psycopg2
 import pytest
+from loopback_proxy import Proxy
+from minio_server import Minio
 from parquet_writer import Layout, file_bytes
 
 DATA = Path(__file__).parents[1] / "data"
@@ -21,10 +23,15 @@ PARALLEL = {
 }
 
 
+def options_clause(options):
+    return f"OPTIONS ({', '.join(f'{key} %s' for key in options)})" if options else ""
+
+
 class Database:
     """A connection to a database of its own, and a directory that the server can read."""
 
-    def __init__(self, encoding="UTF8"):
+    def __init__(self, encoding="UTF8", host=None):
+        self.host = host
         self.name = f"test_{os.getpid()}_{next(NUMBERS)}"
         self.administer(
             f"CREATE DATABASE {self.name} TEMPLATE template0 ENCODING '{encoding}' LOCALE 'C'"
@@ -43,15 +50,14 @@ class Database:
         if not self.has_icu:
             pytest.skip("the server was built without ICU")
 
-    @staticmethod
-    def administer(statement):
-        with contextlib.closing(psycopg2.connect("")) as connection:
+    def administer(self, statement):
+        with contextlib.closing(psycopg2.connect("", host=self.host)) as connection:
             connection.autocommit = True
             connection.cursor().execute(statement)
 
     def connect(self):
         connection = psycopg2.connect(
-            dbname=self.name, client_encoding="UTF8", options="-c timezone=UTC"
+            host=self.host, dbname=self.name, client_encoding="UTF8", options="-c timezone=UTC"
         )
         connection.autocommit = True
         return connection
@@ -121,14 +127,42 @@ class Database:
             (shutil.copytree if (DATA / name).is_dir() else shutil.copy)(DATA / name, target)
         return str(target)
 
-    def table(self, path, columns="", **options):
+    def table(self, path, columns="", server="parquet", **options):
         name = f"t{next(NUMBERS)}"
         options = {"filename": str(path), **options}
         self.run(
-            f"CREATE FOREIGN TABLE {name} ({columns}) SERVER parquet OPTIONS ({', '.join(f'{key} %s' for key in options)})",
+            f"CREATE FOREIGN TABLE {name} ({columns}) SERVER {server} {options_clause(options)}",
             *options.values(),
         )
         return name
+
+    def server(self, credentials=None, **options):
+        """A new server, with a mapping for the current user if there are credentials."""
+        name = f"s{next(NUMBERS)}"
+        self.run(
+            f"CREATE SERVER {name} FOREIGN DATA WRAPPER parquet_fdw {options_clause(options)}",
+            *options.values(),
+        )
+        if credentials:
+            self.map_user("CURRENT_USER", name, credentials)
+        return name
+
+    def map_user(self, role, server, credentials):
+        self.run(
+            f"CREATE USER MAPPING FOR {role} SERVER {server} {options_clause(credentials)}",
+            *credentials.values(),
+        )
+
+    def role(self, *grants):
+        """A new role. Each grant is what stands between GRANT and TO."""
+        name = f"role_{os.getpid()}_{next(NUMBERS)}"
+        self.run(f"CREATE ROLE {name}; GRANT CREATE ON SCHEMA public TO {name}")
+        for grant in grants:
+            self.run(f"GRANT {grant} TO {name}")
+        return name
+
+    def acting_as(self, role):
+        return self.settings({"role": role})
 
     def types(self, table):
         return dict(
@@ -145,3 +179,17 @@ def db():
     os.umask(0o022)
     with contextlib.closing(Database()) as database:
         yield database
+
+
+@pytest.fixture(scope="session")
+def minio():
+    if not os.environ.get("MINIO"):
+        pytest.skip("MinIO is not installed")
+    with contextlib.closing(Minio(os.environ["MINIO"])) as server:
+        yield server
+
+
+@pytest.fixture
+def proxy(minio):
+    with contextlib.closing(Proxy(minio.forward)) as server:
+        yield server

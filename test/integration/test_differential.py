@@ -10,7 +10,9 @@ import awkward_data as data
 import psycopg2
 import pytest
 from conftest import PARALLEL
+from loopback_proxy import Proxy, static_origin
 from parquet_schema import column
+from parquet_writer import Layout, file_bytes
 from random_queries import Generator
 
 SEED = int(os.environ.get("TEST_SEED", "1"))
@@ -73,7 +75,23 @@ def partitioned_table(db, rows):
     return "parent"
 
 
-@pytest.fixture(scope="module", params=[*data.LAYOUTS, "drifting", "partitioned", *WRITERS])
+def remote_table(db, rows, request):
+    files = {
+        f"/{part}": file_bytes(
+            data.FIELDS, rows[part * 1200 : part * 1200 + 1200], Layout(**layout)
+        )
+        for part, layout in enumerate(
+            [layout for layout in data.LAYOUTS.values() if layout.get("page_index")][:2]
+        )
+    }
+    web = Proxy(static_origin(files))
+    request.addfinalizer(web.close)
+    return db.table(" ".join(web.url + path for path in files), data.DEFINITIONS, read_mode="range")
+
+
+@pytest.fixture(
+    scope="module", params=[*data.LAYOUTS, "drifting", "partitioned", "remote", *WRITERS]
+)
 def tables(request, db):
     """A foreign table, its heap copy, and a generator of queries for them."""
     heap = f"heap_{request.param}"
@@ -88,6 +106,8 @@ def tables(request, db):
             foreign = db.table(
                 path, data.DEFINITIONS, read_mode="whole" if request.param == "delta" else "range"
             )
+        elif request.param == "remote":
+            foreign = remote_table(db, rows, request)
         else:
             foreign = (drifting_table if request.param == "drifting" else partitioned_table)(
                 db, rows

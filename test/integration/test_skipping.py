@@ -3,45 +3,14 @@
 import page_encodings as enc
 import pytest
 from conftest import PARALLEL
+from event_data import ROWS, event_file
 from parquet_schema import column
-
-ROWS = 40_000
 
 
 @pytest.fixture(scope="module", autouse=True)
 def events(db):
-    fields = [
-        column("id", "int64"),
-        column("ts", "timestamp_us"),
-        column("key", "string"),
-        column("name", "string"),
-        column("kind", "string"),
-        column("noise", "int32"),
-        column("body", "string"),
-    ]
-    rows = [
-        {
-            "id": i,
-            "ts": i * 60 * 10**6,
-            "key": f"k{i * 7919 % ROWS}",
-            "name": f"n{i:05}",
-            "noise": i * 7919 % ROWS,
-            "kind": "rare" if i == 12345 else "az"[i % 2],
-            "body": f"{i:050}",
-        }
-        for i in range(ROWS)
-    ]
     for name, has_index in ("events", True), ("unindexed", False):
-        path = db.write(
-            fields,
-            rows,
-            group_rows=4000,
-            page_entries=200,
-            page_index=has_index,
-            bloom=has_index,
-            encoding_stats=has_index,
-            encoding=lambda leaf: enc.DICTIONARY if leaf.name == "kind" else enc.PLAIN,
-        )
+        path = db.save(event_file(has_index))
         db.run(f"ALTER TABLE {db.table(path, read_mode='range')} RENAME TO {name}")
 
 

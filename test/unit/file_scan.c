@@ -189,7 +189,7 @@ int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
         request, expr_column(request.column % count, types[request.column % count], &memory),
         &memory);
     WorkQueue *queue = arena_alloc(arena, work_queue_size(1));
-    work_queue_init(queue, 1, false);
+    work_queue_init(queue, 1, 0);
     BatchScan *scan = scan_create(&(ScanSetup){types, count, NULL, true, false,
                                                request.loads_whole_file ? INT64_MAX : 0, counters,
                                                &file, always, opened_file},

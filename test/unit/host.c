@@ -1,6 +1,7 @@
 /* base/host.h for tests. Every allocation is its own malloc(), so that the sanitizers see its ends.
  */
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,4 +132,20 @@ int64_t host_file_read(HostFile *file, void *buffer, size_t size, int64_t offset
 
 int host_file_stat(HostFile *file, struct stat *status) {
     return fstat(file->descriptor, status);
+}
+
+int host_spare_descriptors(void) {
+    return (int)sysconf(_SC_OPEN_MAX) / 2;
+}
+bool host_take_descriptor(void) {
+    return true;
+}
+void host_return_descriptor(void) {
+}
+
+void host_wait(const struct pollfd *sockets, int count, int64_t milliseconds) {
+    struct pollfd *copy = memcpy(checked(calloc((size_t)count + 1, sizeof *copy)), sockets,
+                                 (size_t)count * sizeof *copy);
+    poll(copy, (nfds_t)count, (int)milliseconds);
+    free(copy);
 }

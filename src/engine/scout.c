@@ -1,0 +1,150 @@
+#include "engine/scout.h"
+
+#include "parquet/chunk_ranges.h"
+
+/*
+ * Stands in for a remote file, and notes what is read. Bytes that have not arrived read as zeros,
+ * which make an index or a Bloom filter look faulty, so that it rules nothing out.
+ */
+typedef struct TrialSource {
+    Source source;
+    Source *real;
+    bool waits;
+    ByteBuffer *tried;
+    Arrival least_arrival;
+} TrialSource;
+
+static void read_if_arrived(Source *source, int64_t offset, size_t size, uint8_t *to) {
+    TrialSource *trial = (TrialSource *)source;
+    FileRange range = *BUFFER_PUSH(trial->tried, FileRange) = (FileRange){offset, (int64_t)size};
+    Arrival arrival = trial->real->arrival(trial->real, range);
+    if (arrival == ARRIVED || (arrival == ON_ITS_WAY && trial->waits)) {
+        source_read(trial->real, offset, size, to);
+        return;
+    }
+    memset(to, 0, size);
+    trial->least_arrival = LESSER(trial->least_arrival, arrival);
+}
+
+void scout_init(Scout *scout, const ScanSetup *setup, const ScanQuery *query, Arena *arena) {
+    *scout = (Scout){setup, query, .rows = buffer_in(arena), .bytes_tried = buffer_in(arena)};
+    batch_init(&scout->batch, setup->types, setup->column_count, setup->zone, arena);
+    scout->batch.read.use_page_index = setup->use_statistics && query->prunes;
+    pruner_init(&scout->pruner, &scout->batch, &query->filters, query->cutoffs, query->cutoff_count,
+                setup->use_statistics);
+}
+
+int64_t ranges_size(const ByteBuffer *ranges) {
+    int64_t size = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(ranges, FileRange); i++)
+        if (__builtin_add_overflow(size, BUFFER_ITEMS(ranges, FileRange)[i].size, &size))
+            return INT64_MAX;
+    return size;
+}
+
+static bool is_key(const Scout *scout, int column) {
+    for (int i = 0; i < scout->pruner.column_count; i++)
+        if (scout->pruner.columns[i] == column)
+            return true;
+    return false;
+}
+
+static bool is_loaded_whole(const Scout *scout, const SharedOpenFile *file) {
+    return file->opened.source->size <= scout->setup->whole_file_limit;
+}
+
+void scout_list_indexes(const Scout *scout, const SharedOpenFile *file, int group,
+                        ByteBuffer *ranges) {
+    if (!scout->batch.read.use_page_index || is_loaded_whole(scout, file))
+        return;
+    for (int column = 0; column < scout->batch.column_count; column++) {
+        const ColumnBinding *binding = &file->opened.bindings[column];
+        for (int leaf = 0; binding->node && leaf < binding->node->leaf_count; leaf++) {
+            const ColumnChunk *chunk =
+                footer_chunk(file->opened.footer, group, binding->node->first_leaf + leaf);
+            *BUFFER_PUSH(ranges, FileRange) = chunk->offset_index;
+            if (binding->kind == BOUND_TO_LEAF && is_key(scout, column) &&
+                chunk->data_page_count != 1)
+                *BUFFER_PUSH(ranges, FileRange) = chunk->column_index;
+        }
+    }
+}
+
+static void select_rows(Scout *scout, const Assignment *assignment) {
+    Pruner *pruner = &scout->pruner;
+    const RowRange *rows = &assignment->piece.rows;
+    scout->rows.size = 0;
+    for (size_t i = 0; i < assignment->span_count; i++)
+        if (assignment->spans[i].rows.end > assignment->spans[i].rows.first)
+            *BUFFER_PUSH(&scout->rows, RowRange) = assignment->spans[i].rows;
+    if (assignment->spans)
+        return;
+
+    bool prunes = scout->query->prunes && pruner->column_count > 0;
+    if (prunes) {
+        pruner_consider_group(pruner, assignment->piece.group);
+        if (!pruner_cutoffs_may_admit(pruner))
+            return;
+    }
+    if (!prunes || is_loaded_whole(scout, assignment->file))
+        *BUFFER_PUSH(&scout->rows, RowRange) = *rows;
+    else if (pruner_bloom_may_match(pruner))
+        pruner_select_pages(pruner, *rows, &scout->rows);
+}
+
+static void add_column(Scout *scout, int column, bool as_one, ByteBuffer *ranges) {
+    Batch *batch = &scout->batch;
+    const ColumnBinding *binding = batch->columns[column].binding;
+    const RowRange *rows = BUFFER_ITEMS(&scout->rows, RowRange);
+    ChunkRef chunk = batch_chunk(batch, batch->group, binding->node);
+    if (binding->kind == BOUND_TO_LEAF && batch->read.use_page_index &&
+        rows->end - rows->first < row_count_of(chunk)) {
+        OffsetIndex index = offset_index_read(chunk, &batch->scratch);
+        chunk_ranges_add_pages(chunk, &index, rows, BUFFER_COUNT(&scout->rows, RowRange), as_one,
+                               ranges);
+        return;
+    }
+    for (int leaf = 0; leaf < binding->node->leaf_count; leaf++, chunk.leaf++)
+        chunk_ranges_add_whole(chunk, ranges);
+}
+
+static void list_needs(Scout *scout, const Assignment *assignment, bool as_one, Needs *needs) {
+    bool has_keys = scout->pruner.column_count > 0 && !assignment->spans;
+    needs->keys.size = needs->others.size = 0;
+    for (int column = 0; column < scout->batch.column_count && scout->rows.size > 0; column++) {
+        if (!scout->batch.columns[column].binding->node)
+            continue;
+        if (is_loaded_whole(scout, assignment->file)) {
+            *BUFFER_PUSH(&needs->keys, FileRange) = (FileRange){0, scout->batch.source->size};
+            return;
+        }
+        if (!has_keys || is_key(scout, column))
+            add_column(scout, column, as_one, &needs->keys);
+        else if (!scout->query->reads_only_keys)
+            add_column(scout, column, as_one, &needs->others);
+    }
+}
+
+bool scout_find_needs(Scout *scout, const Assignment *assignment, bool waits, Arena *holder,
+                      Needs *needs) {
+    const OpenFile *opened = &assignment->file->opened;
+    Source *source = opened->source;
+    if (!source_is_remote(source) || source->memory)
+        return true;
+    TrialSource trial = {*source, source, waits, &scout->bytes_tried, ARRIVED};
+    trial.source.read = read_if_arrived;
+    scout->bytes_tried.size = 0;
+    batch_set_file(&scout->batch, &trial.source, opened->footer, opened->bindings);
+    batch_set_rows(&scout->batch, assignment->piece.group, (RowSet){0});
+
+    int64_t limit = scout->setup->buffer_bytes;
+    select_rows(scout, assignment);
+    list_needs(scout, assignment, false, needs);
+    /* What cannot be held at once is streamed, which takes few and long ranges. */
+    if (ranges_size(&needs->keys) > limit / 2 || ranges_size(&needs->others) > limit / 2)
+        list_needs(scout, assignment, true, needs);
+    if (trial.least_arrival != ON_ITS_WAY && scout->bytes_tried.size > 0)
+        source->request(source, BUFFER_ITEMS(&scout->bytes_tried, FileRange),
+                        BUFFER_COUNT(&scout->bytes_tried, FileRange), limit, holder);
+    return trial.least_arrival == ARRIVED;
+}

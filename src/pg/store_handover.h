@@ -1,0 +1,17 @@
+/*
+ * Passes what planning has learned of remote storage to the execution that follows at once, which
+ * would otherwise repeat every listing. A cached plan finds nothing here, and asks again.
+ */
+#ifndef FDW_STORE_HANDOVER_H
+#define FDW_STORE_HANDOVER_H
+
+#include "pg/access.h"
+
+/* Returns a ticket, which is 0 when there is nothing to keep. The store is no longer the caller's.
+ */
+int store_hand_over(Store *store, Oid relation, Oid reader);
+
+/* As store_for_table(), but gives the ticket's store if that is still there. */
+Store *store_take_over(int ticket, Oid relation, Oid reader);
+
+#endif

@@ -1,0 +1,29 @@
+#include "storage/path_names.h"
+
+const char *path_join(const char *directory, const char *name, Scratch *memory) {
+    size_t size = strlen(directory);
+    char *path = scratch_alloc(memory, size + strlen(name) + 2), *end = stpcpy(path, directory);
+    if (size > 0 && directory[size - 1] != '/')
+        *end++ = '/';
+    stpcpy(end, name);
+    return path;
+}
+
+static bool ends_with(const char *name, const char *suffix) {
+    size_t size = strlen(name), suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(name + size - suffix_size, suffix) == 0;
+}
+
+bool name_is_bookkeeping(const char *name) {
+    static const char *const suffixes[] = {".crc",    ".md5",    ".sha1",
+                                           ".sha256", ".sha512", "_$folder$"};
+    /* A partition key may start with an underscore. */
+    if (name[0] == '.' || (name[0] == '_' && !strchr(name, '=')))
+        return true;
+    if (ends_with(name, ".parquet"))
+        return false;
+    for (int i = 0; i < COUNT_OF(suffixes); i++)
+        if (ends_with(name, suffixes[i]))
+            return true;
+    return false;
+}

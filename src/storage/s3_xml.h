@@ -1,0 +1,32 @@
+/* The XML documents that S3 answers with. They are as untrusted as a file. */
+#ifndef STORAGE_S3_XML_H
+#define STORAGE_S3_XML_H
+
+#include "base/scratch.h"
+
+typedef struct S3Entry {
+    const char *key;  /* whole, and decoded */
+    const char *etag; /* may be NULL */
+    int64_t size;     /* negative when it is not stated */
+    bool is_prefix;
+} S3Entry;
+
+/* One page of ListObjectsV2. */
+typedef struct S3Page {
+    S3Entry *entries;
+    size_t count;
+    const char *next_token; /* NULL on the last page */
+} S3Page;
+
+/* False unless the document is a whole and sound page. */
+bool s3_xml_read_page(Bytes document, Scratch *memory, S3Page *page);
+
+/* Each is NULL unless the document gives it as a plain word. The rest may quote secrets. */
+typedef struct S3Error {
+    const char *code;
+    const char *region;
+} S3Error;
+
+S3Error s3_xml_read_error(Bytes document, Scratch *memory);
+
+#endif

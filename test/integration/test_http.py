@@ -1,0 +1,262 @@
+"""Plain HTTP(S) addresses, and the faults that any remote server may show."""
+
+import contextlib
+import itertools
+import socket
+import subprocess
+import time
+from collections import Counter
+
+import pytest
+from conftest import PARALLEL
+from event_data import ROWS, event_file, numbers_file
+from loopback_proxy import RESET, SHORT_BODY, SILENCE, Proxy, static_origin
+
+CHECKSUM = "SELECT md5(string_agg(t::text, '' ORDER BY id)) FROM {} t WHERE id % 4000 < 1500"
+
+
+@pytest.fixture
+def files():
+    return {"/events": event_file(), "/small": numbers_file(1, 2), "/empty": b""}
+
+
+@pytest.fixture
+def web(files):
+    with contextlib.closing(Proxy(static_origin(files))) as server:
+        yield server
+
+
+@pytest.fixture
+def table(db, web):
+    name = db.table(f"{web.url}/events", read_mode="range")
+    web.take_requests()
+    return name
+
+
+@pytest.fixture(scope="module")
+def checksum(db):
+    return db.value(CHECKSUM.format(db.table(db.save(event_file()))))
+
+
+def without(*names):
+    return lambda request, status, headers, body: (
+        status,
+        {k: v for k, v in headers.items() if k not in names},
+        body,
+    )
+
+
+def test_import_and_functions(db, web):
+    db.run(f'IMPORT FOREIGN SCHEMA "{web.url}/small" FROM SERVER parquet INTO public')
+    assert db.column("SELECT n FROM small") == [1, 2]
+    assert db.value("SELECT num_rows FROM parquet_file_metadata(%s)", f"{web.url}/events") == ROWS
+    assert db.error("SELECT * FROM parquet_schema(%s)", f"{web.url}/empty")[0] == "XX001"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        RESET,
+        SHORT_BODY,
+        SILENCE,
+        (429, {}, b""),
+        (500, {}, b"?"),
+        (503, {}, b"<Error><Code>SlowDown</Code></Error>"),
+    ],
+)
+def test_passing_faults_are_retried(db, web, table, checksum, fault):
+    attempts = Counter()
+
+    def fail_at_first(request):
+        attempts[request.headers["Range"]] += 1
+        return fault if attempts[request.headers["Range"]] == 1 else None
+
+    web.fault = fail_at_first
+    with db.settings({"parquet_fdw.remote_timeout": "300ms"} if fault == SILENCE else {}):
+        if fault == SILENCE:
+            assert db.value(f"SELECT name FROM {table} WHERE id = 77") == "n00077"
+        else:
+            assert db.value(CHECKSUM.format(table)) == checksum
+    assert min(attempts.values()) >= 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [((503, {}, b""), "status 503"), (SHORT_BODY, "remaining|missing")]
+)
+def test_retries_are_bounded_and_back_off(db, web, table, fault, words):
+    times = []
+    web.fault = lambda request: times.append(time.monotonic()) or fault
+    code, message = db.error(f"SELECT * FROM {table}")
+    assert code == "58030"
+    assert any(word in message for word in words.split("|"))
+    assert len(times) == 6
+    assert times[5] - times[4] > 0.7
+
+
+def test_retry_after_is_obeyed(db, web, table):
+    faults, started = [(429, {"Retry-After": "1"}, b"")], time.monotonic()
+    web.fault = lambda request: faults.pop() if faults else None
+    assert db.value(f"SELECT count(*) FROM {table}") == ROWS
+    assert time.monotonic() - started > 0.99
+
+
+@pytest.mark.parametrize(("status", "code"), [(400, "58030"), (403, "42501"), (404, "58P01")])
+def test_lasting_refusals_are_not_retried(db, web, table, status, code):
+    web.fault = lambda request: (status, {}, b"")
+    assert db.error(f"SELECT * FROM {table}")[0] == code
+    assert len(web.take_requests()) == 1
+
+
+@pytest.mark.parametrize("states_length", [True, False])
+@pytest.mark.parametrize("padding", [0, 2**21])
+def test_a_server_that_ignores_range(db, web, files, checksum, states_length, padding):
+    data = event_file()
+    footer = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    files["/padded"] = data[:footer] + bytes(padding) + data[footer:]
+    web.states_length = states_length
+    web.fault = lambda request: request.headers.pop("Range") and None
+    table = db.table(f"{web.url}/padded", read_mode="range")
+    assert db.value(CHECKSUM.format(table)) == checksum
+    assert db.column(f"SELECT n FROM {db.table(f'{web.url}/small')}") == [1, 2]
+
+
+def test_another_range_than_was_asked_for_is_an_error(db, web, table):
+    def shift(request):
+        if "If-Match" in request.headers:
+            request.headers["Range"] = "bytes=5-900"
+
+    web.fault = shift
+    code, message = db.error(f"SELECT * FROM {table}")
+    assert (code, "another range" in message) == ("58030", True)
+
+
+@pytest.mark.parametrize("kind", ["strong", "ignored", "weak", "time"])
+def test_a_change_in_mid_scan_is_an_error(db, web, files, kind):
+    def retag(request, status, headers, body):
+        tag = headers.pop("ETag", "")
+        return (
+            status,
+            headers
+            | {"weak": {"ETag": f"W/{tag}"}, "time": {"Last-Modified": tag[1:9]}}.get(
+                kind, {"ETag": tag}
+            ),
+            body,
+        )
+
+    def change(request):
+        if not request.headers["Range"].startswith("bytes=-"):
+            files["/events"] = event_file().replace(b"n00001", b"n0000X")
+            if kind == "ignored":
+                del request.headers["If-Match"]
+
+    web.rewrite, web.fault = retag, change
+    table = db.table(f"{web.url}/events", "name text", read_mode="range")
+    assert db.error(f"SELECT * FROM {table}")[0] == "55000"
+
+
+def test_without_an_etag_no_footer_is_cached(db, web, files):
+    web.rewrite = without("ETag")
+    table = db.table(f"{web.url}/small")
+    assert db.column(f"SELECT n FROM {table} WHERE n < 5") == [1, 2]
+    files["/small"] = numbers_file(8, 9)
+    assert db.column(f"SELECT n FROM {table} WHERE n > 5") == [8, 9]
+
+
+@pytest.mark.parametrize("mode", [{}, PARALLEL])
+@pytest.mark.parametrize("fault", [SILENCE, (503, {"Retry-After": "10"}, b"")])
+def test_waiting_can_be_cancelled(db, web, table, checksum, fault, mode):
+    web.fault = lambda request: fault if "If-Match" in request.headers else None
+    started = time.monotonic()
+    with db.settings({**mode, "statement_timeout": "300ms"}):
+        assert db.error(CHECKSUM.format(table))[0] == "57014"
+    assert time.monotonic() - started < 5
+    web.fault = lambda request: None
+    assert db.value(CHECKSUM.format(table)) == checksum
+
+
+def test_an_idle_cursor_outlasts_the_timeout(db, web, table):
+    web.delay = 0.05
+    db.run(
+        f"BEGIN; SET LOCAL parquet_fdw.remote_timeout = '1s'; DECLARE rows CURSOR FOR SELECT id FROM {table}"
+    )
+    assert db.value("FETCH rows") == 0
+    time.sleep(1.2)
+    assert db.column("FETCH ALL FROM rows") == list(range(1, ROWS))
+    db.run("COMMIT")
+    assert max(Counter(request.headers["Range"] for request in web.take_requests()).values()) == 1
+
+
+def test_redirects_carry_no_credentials_to_another_host(db, web, checksum):
+    with contextlib.closing(Proxy(None)) as front:
+        front.fault = lambda request: (
+            302,
+            {"Location": web.url.replace("127.0.0.1", "localhost") + "/events"},
+            b"moved",
+        )
+        table = db.table(
+            front.url.replace("//", "//me:hunter2@") + "/old?token=hunter3", read_mode="range"
+        )
+        assert db.value(CHECKSUM.format(table)) == checksum
+        assert all("Authorization" in request.headers for request in front.take_requests())
+    assert not any(
+        "Authorization" in request.headers or "hunter" in str(request)
+        for request in web.take_requests()
+    )
+
+
+@pytest.mark.parametrize("target", ["file://{file}", "ftp://127.0.0.1:{port}/small", "/again"])
+def test_redirects_stay_on_http_and_end(db, web, target):
+    location = target.format(file=db.save(numbers_file(1)), port=web.server_port)
+    web.fault = lambda request: (307, {"Location": location}, b"")
+    assert db.error("SELECT * FROM parquet_schema(%s)", f"{web.url}/small")[0] == "58030"
+    assert len(web.take_requests()) == (6 if target == "/again" else 1)
+
+
+def test_passwords_and_queries_are_never_shown(db, web, files):
+    files["/bad"] = b"x" * 99
+    columns = "n int, file text OPTIONS (source 'filename')"
+    base = web.url.replace("//", "//me:hunter2@")
+    table = db.table(f"{base}/small?a=b/hunter3=c/d", columns)
+    with db.settings(PARALLEL):
+        assert db.run(f"SELECT * FROM {table} WHERE n = 1") == [(1, f"{web.url}/small")]
+    assert {request.target for request in web.take_requests()} == {"/small?a=b/hunter3=c/d"}
+    assert "hunter" not in str(db.nodes(f"SELECT * FROM {table}", "ANALYZE, VERBOSE"))
+    for name, scheme in itertools.product(["bad", "absent"], ["http", "ftp"]):
+        address = f"{base}/{name}?hunter3".replace("http", scheme)
+        message = db.error(f"SELECT * FROM {db.table(address, columns)}")[1]
+        assert name in message
+        assert "hunter" not in message
+
+
+def test_certificates_are_verified(db, web, files):
+    certificate, key = db.directory / "certificate.pem", db.directory / "key.pem"
+    subprocess.run(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test "
+        f"-addext subjectAltName=IP:127.0.0.1 -out {certificate} -keyout {key}".split(),
+        check=True,
+        capture_output=True,
+    )
+    trusting = db.server(ca_file=str(certificate))
+    with contextlib.closing(Proxy(static_origin(files), (certificate, key))) as secure:
+        table = db.table(f"{secure.url}/events", server=trusting, read_mode="range")
+        assert db.value(f"SELECT sum(id) FROM {table}") == ROWS * (ROWS - 1) / 2
+        for url, server in (
+            (secure.url, "parquet"),
+            (secure.url.replace("127.0.0.1", "localhost"), trusting),
+        ):
+            code, message = db.error(
+                "SELECT * FROM parquet_schema(%s, %s)", f"{url}/events", server
+            )
+            assert (code, "ca_file" in message) == ("HV00N", True)
+
+        secure.fault = lambda request: (302, {"Location": f"{web.url}/events"}, b"")
+        assert db.error(f"SELECT * FROM {table}")[0] == "58030"
+        assert not web.take_requests()
+
+
+def test_a_closed_port_says_what_to_change(db):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        server = db.server(endpoint=f"http://127.0.0.1:{reserved.getsockname()[1]}")
+        code, message = db.error("SELECT * FROM parquet_schema('s3://b/f', %s)", server)
+    assert (code, "endpoint" in message) == ("HV00N", True)
