@@ -10,8 +10,9 @@ EXTRA_CLEAN = $(ALL_OBJS) $(ALL_OBJS:.o=.d) build
 # libcurl is loaded when it is first needed.
 LIBRARIES = zlib.h:z:zlib1g-dev zstd.h:zstd:libzstd-dev snappy-c.h:snappy:libsnappy-dev \
 	lz4frame.h:lz4:liblz4-dev brotli/decode.h:brotlidec:libbrotli-dev xxhash.h::libxxhash-dev
+CURL_OBJS = src/storage/http.o src/storage/curl_library.o src/storage/curl_loop.o
 ifeq ($(WITH_CURL),0)
-OBJS = $(filter-out $(addprefix src/storage/,curl_%.o http.o s3_xml.o),$(ALL_OBJS))
+OBJS = $(filter-out $(CURL_OBJS) src/storage/s3_xml.o,$(ALL_OBJS))
 else
 OBJS = $(filter-out src/storage/without_curl.o,$(ALL_OBJS))
 LIBRARIES += curl/curl.h:dl:libcurl4-openssl-dev expat.h:expat:libexpat1-dev
@@ -60,6 +61,7 @@ check-libraries:
 include test/unit/unit.mk test/fuzz/fuzz.mk
 
 # The footer parser on its own, for bench/footers.py.
-build/parse_footer: bench/parse_footer.c test/unit/host.c $(filter-out src/pg/%,$(OBJS))
+build/parse_footer: bench/parse_footer.c test/unit/host.c \
+		$(filter src/base/% src/parquet/% src/storage/local_file.o,$(OBJS))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SOURCE_FLAGS) $^ -o $@ $(SHLIB_LINK)

@@ -146,5 +146,6 @@ bool scout_find_needs(Scout *scout, const Assignment *assignment, bool waits, Ar
     if (trial.least_arrival != ON_ITS_WAY && scout->bytes_tried.size > 0)
         source->request(source, BUFFER_ITEMS(&scout->bytes_tried, FileRange),
                         BUFFER_COUNT(&scout->bytes_tried, FileRange), limit, holder);
+    shared_file_show(assignment->file, &scout->batch);
     return trial.least_arrival == ARRIVED;
 }

@@ -6,6 +6,8 @@
 
 #define LONGEST_REQUEST (8 << 20)
 #define SHORTEST_STREAMED_REQUEST (64 << 10)
+/* An object may claim any size. What these extents do not cover is fetched as it is read. */
+#define MOST_NEW_EXTENTS 65536
 /* Bytes that nobody asked for beforehand are fetched with what follows, and kept for a while. */
 #define SHORTEST_MISS (64 << 10)
 #define LONGEST_KEPT_MISS (1 << 20)
@@ -134,13 +136,14 @@ static void hold_known_parts(RemoteFile *file, FileRange range, Arena *holder,
 }
 
 /* `share` is 0 to fetch all of the range now, or else how much of it to hold at a time. */
-static void add_extents(RemoteFile *file, FileRange range, int64_t share, Arena *holder) {
+static void add_extents(RemoteFile *file, FileRange range, int64_t share, int64_t most_parts,
+                        Arena *holder) {
     int64_t longest = share ? LESSER(GREATER(share / 4, SHORTEST_STREAMED_REQUEST), LONGEST_REQUEST)
                             : LONGEST_REQUEST,
             parts = (range.size - 1) / longest + 1, size = (range.size - 1) / parts + 1,
             ahead = share ? GREATER(share - 2 * size, size) : range.size;
     file->streams++;
-    for (int64_t done = 0; done < range.size; done += size) {
+    for (int64_t done = 0; done < range.size && done / size < most_parts; done += size) {
         host_poll();
         Extent *extent =
             insert_extent(file, (FileRange){range.offset + done, LESSER(size, range.size - done)});
@@ -164,7 +167,8 @@ static int64_t request_ranges(Source *source, FileRange *ranges, size_t count, i
     count = BUFFER_COUNT(&missing, WantedRange);
     int64_t bytes = request_plan_merge(wanted, &count, limit);
     for (size_t i = 0; i < count; i++)
-        add_extents(file, wanted[i].range, bytes > limit ? limit / (int64_t)count + 1 : 0, holder);
+        add_extents(file, wanted[i].range, bytes > limit ? limit / (int64_t)count + 1 : 0,
+                    MOST_NEW_EXTENTS / (int64_t)count + 1, holder);
     buffer_release(&missing);
     http_advance();
     return LESSER(bytes, limit);
@@ -228,8 +232,10 @@ static Arena **request_miss(RemoteFile *file, FileRange range) {
 static void read_remote(Source *source, int64_t offset, size_t size, uint8_t *to) {
     RemoteFile *file = (RemoteFile *)source;
     FileRange range = {offset, (int64_t)size};
-    Arena **miss = arrival_of(source, range) == NOT_REQUESTED ? request_miss(file, range) : NULL;
+    Arena **miss = NULL;
     for (int64_t at = offset; at < range_end(range);) {
+        if (!extent_at(file, at))
+            miss = request_miss(file, (FileRange){at, range_end(range) - at});
         Extent *extent = extent_at(file, at);
         if (extent->stream && !extent->is_entered)
             move_along_stream(file, extent);

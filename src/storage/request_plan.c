@@ -32,7 +32,7 @@ size_t request_plan_tidy(FileRange *ranges, size_t count, int64_t file_size) {
         }
         ranges[kept++] = range;
     }
-return kept;
+    return kept;
 }
 
 int64_t request_plan_merge(WantedRange *wanted, size_t *count, int64_t limit) {
@@ -40,7 +40,7 @@ int64_t request_plan_merge(WantedRange *wanted, size_t *count, int64_t limit) {
     for (size_t i = 0; i < *count; i++)
         total += wanted[i].range.size;
     int64_t wide_allowance = total + WIDE_GAP;
-for (int64_t widest = NARROW_GAP; widest <= WIDE_GAP && *count > 1; widest *= 2) {
+    for (int64_t widest = NARROW_GAP; widest <= WIDE_GAP && *count > 1; widest *= 2) {
         size_t kept = 1, left = *count;
         for (size_t i = 1; i < *count; i++) {
             WantedRange *last = &wanted[kept - 1];
@@ -52,7 +52,7 @@ for (int64_t widest = NARROW_GAP; widest <= WIDE_GAP && *count > 1; widest *= 2)
             }
             last->range.size += gap + wanted[i].range.size;
             total += gap;
-wide_allowance -= gap > NARROW_GAP ? gap : 0;
+            wide_allowance -= gap > NARROW_GAP ? gap : 0;
             left--;
         }
         *count = kept;

@@ -1,5 +1,6 @@
 # libFuzzer's program, which needs clang. scripts/fuzz runs it.
-FUZZ_SOURCES = $(CORE_SOURCES) test/unit/host.c test/unit/file_scan.c $(wildcard test/fuzz/*.c)
+FUZZ_SOURCES = $(CORE_SOURCES) $(addprefix test/unit/,host.c file_scan.c fake_http.c) \
+	$(wildcard test/fuzz/*.c)
 FUZZ_OBJECTS = $(patsubst %.c,build/fuzz/%.o,$(FUZZ_SOURCES))
 FUZZ_FLAGS = $(UNIT_FLAGS) -fsanitize=fuzzer -DSCRATCH_SHARES_BLOCKS=0
 

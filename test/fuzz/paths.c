@@ -24,6 +24,7 @@ FUZZ(paths) {
             url_decode(bytes_of_string(url_encode(shown, true, &memory)), true, &memory),
             bytes_of_string(shown)));
         url_is_endpoint(shown);
+        CHECK(url_scheme(shown) == SCHEME_LOCAL || path_list_of_option(shown, &memory).count > 0);
         PathValues values =
             path_values_of(&(ListedPath){list.paths[i]}, true,
                            path_pattern_is_valid(pattern) ? pattern : NULL, &memory);

@@ -126,7 +126,8 @@ def file_seeds():
         yield "footer", file[-8 - int.from_bytes(file[-8:-4], "little") : -8]
         for query in (0, 0, 0), (0, 2, 1), (0, 30, 1):
             if len(file) < 8000:
-                yield target, struct.pack("<BBh", *query) + file[4:]
+                for reader in target, "remote_scan":
+                    yield reader, struct.pack("<BBh", *query) + file[4:]
 
 
 def text_seeds():
@@ -142,7 +143,28 @@ def text_seeds():
     yield "paths", b"2024/06-15/f.parquet https://host:1/a%2Fb?c=d\0{year}/{month}-{day}/*"
 
 
-for seeds in page_seeds, index_seeds, file_seeds, text_seeds:
+def reply_seeds():
+    yield "listing", b"<Error><Code>PermanentRedirect</Code><Region>eu-west-1</Region></Error>"
+    for more in b"false", b"true":
+        yield (
+            "listing",
+            (
+                b'<?xml version="1.0"?><ListBucketResult><IsTruncated>' + more + b"</IsTruncated>"
+                b"<NextContinuationToken>t</NextContinuationToken><EncodingType>url</EncodingType>"
+                b"<Contents><Key>a+%C3%A9</Key><ETag>&#34;1&quot;</ETag><Size>12</Size></Contents>"
+                b"<CommonPrefixes><Prefix>b/</Prefix></CommonPrefixes></ListBucketResult>"
+            ),
+        )
+    for kind in range(3):
+        for head in (
+            b'206 Partial\r\nContent-Range: bytes 2-9/10\r\nETag: "a"',
+            b"200 OK\r\nContent-Length: 8\r\nLast-Modified: today",
+            b"503 Slow\r\nRetry-After: 3\r\nx-amz-bucket-region: r",
+        ):
+            yield "http_reply", bytes([kind, 2, 7, 3]) + b"HTTP/1.1 " + head + b"\r\n\r\n01234567"
+
+
+for seeds in page_seeds, index_seeds, file_seeds, text_seeds, reply_seeds:
     for target, seed in seeds():
         path = Path(sys.argv[1], target, hashlib.sha1(seed).hexdigest())
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -13,6 +13,15 @@ FUZZ(scan) {
     scan_file(input, request_in(input), arena);
 }
 
+/* Fetching ahead, from metadata that may be false, must change nothing. */
+FUZZ(remote_scan) {
+    ScanRequest request = request_in(input);
+    request.remote_buffer_bytes = input.size % 3 ? 1 << 20 : 100;
+    int64_t rows = scan_file(input, request, arena);
+    request.remote_buffer_bytes = 0;
+    CHECK(rows == scan_file(input, request, arena));
+}
+
 /* Its seeds have an integer to filter on, and then only nested columns. */
 FUZZ(nested) {
     ScanRequest request = request_in(input);

@@ -12,7 +12,7 @@ from pathlib import Path
 class Cluster:
     """Listens only on a socket in `host`. With `primary`, it is a hot standby of that cluster."""
 
-    def __init__(self, primary=None, environment=None, **settings):
+    def __init__(self, primary=None, environment=None, memory_cap=None, **settings):
         self.host = tempfile.mkdtemp(dir=os.environ["SCRATCH"])
         self.data, self.log = f"{self.host}/data", Path(self.host, "log")
         self.identity = {}
@@ -21,6 +21,7 @@ class Cluster:
             self.identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.host, nobody.pw_uid, nobody.pw_gid)
         self.environment = os.environ | (environment or {})
+        self.prefix = ["prlimit", f"--data={memory_cap}"] if memory_cap else []
         if primary:
             self.call(
                 "pg_basebackup",
@@ -53,7 +54,7 @@ class Cluster:
     def call(self, program, *arguments):
         path = shutil.which(program, path=f"{os.environ['SERVER_BIN']}:{os.environ['PATH']}")
         subprocess.run(
-            [path, *arguments],
+            [*self.prefix, path, *arguments],
             check=True,
             cwd="/",
             env=self.environment,

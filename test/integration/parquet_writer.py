@@ -180,8 +180,6 @@ class ChunkWriter:
             metadata[14], metadata[15] = self.append(
                 encode({1: len(bits), 2: {1: {}}, 3: {1: {}}, 4: {1: {}}}) + bits
             )
-        if self.layout.page_index:
-            self.write_indexes(chunk)
         return chunk
 
     def append(self, data):
@@ -208,12 +206,16 @@ class ChunkWriter:
 
 
 def file_bytes(fields, rows, layout):
-    out, groups = bytearray(b"PAR1"), []
+    out, groups, written = bytearray(b"PAR1"), [], []
     paths = [path for field in fields for path in field.paths()]
     for first in range(0, len(rows), layout.group_rows):
         part = rows[first : first + layout.group_rows]
-        chunks = [ChunkWriter(out, path, part, layout).write() for path in paths]
+        writers = [ChunkWriter(out, path, part, layout) for path in paths]
+        chunks = [writer.write() for writer in writers]
+        written += zip(writers, chunks)
         groups.append({1: chunks, 2: I64(sum(chunk[3][6] for chunk in chunks)), 3: I64(len(part))})
+    for writer, chunk in written if layout.page_index else ():
+        writer.write_indexes(chunk)
     footer = {
         1: 1,
         2: [

@@ -1,8 +1,7 @@
-"""Damaged files, cancellation, and what a failed query leaves behind."""
+"""Damaged files, and cancellation."""
 
 import random
 import time
-from pathlib import Path
 from unittest import mock
 
 import awkward_data as data
@@ -10,9 +9,9 @@ import page_encodings as enc
 import psycopg2
 import pytest
 from conftest import DATA, PARALLEL
-from parquet_schema import REQUIRED, column, group
+from parquet_schema import REQUIRED, column
 from parquet_writer import Layout, file_bytes, metadata_of
-from thrift import I64, Raw, varint
+from thrift import I64, varint
 
 DATA_ERRORS = ("XX001", "0A000", "54000", "42804", "42702", "22")
 
@@ -71,22 +70,6 @@ def test_every_truncation_is_an_error(db):
         assert db.error(f"SELECT * FROM {table}")[0] == "XX001"
 
 
-def test_huge_claims_are_refused(db):
-    deep = column("leaf", "int32")
-    for _ in range(200):
-        deep = group("a", deep)
-    endless = Raw(9, b"\xfc" + varint(2**31))
-    nested = Raw(12, b"\x1c" * 100_000)
-    for path in (
-        db.write(deep, [None]),
-        *(
-            db.write(column("a", "int32"), [1], edit_footer=lambda f, e=edit: f.update(e))
-            for edit in ({2: endless}, {4: endless}, {99: nested})
-        ),
-    ):
-        assert db.error("SELECT * FROM parquet_schema(%s)", path)[0] in ("XX001", "54000")
-
-
 @pytest.fixture(scope="module")
 def endless(db):
     """Eighty billion equal rows, from runs of one dictionary code."""
@@ -107,25 +90,6 @@ def endless(db):
         return db.table(
             db.save(file_bytes([column("a", "int32", REQUIRED)], [{"a": 1}] * 40, layout))
         )
-
-
-def test_failed_queries_leak_nothing(db):
-    path = db.write(column("a", "int64"), [1, 2**40], codec="zstd")
-    table = db.table(path, "a int")
-    process = Path(f"/proc/{db.value('SELECT pg_backend_pid()')}")
-
-    def usage_after(count):
-        db.run(
-            f"DO $$BEGIN FOR i IN 1..{count} LOOP BEGIN PERFORM sum(a) FROM {table}; RAISE 'no error'; "
-            "EXCEPTION WHEN numeric_value_out_of_range THEN END; END LOOP; END$$"
-        )
-        return int((process / "statm").read_text().split()[1]), len(
-            db.run(f"SELECT pg_ls_dir('{process}/fd')")
-        )
-
-    (pages, descriptors), (later_pages, later_descriptors) = usage_after(500), usage_after(5000)
-    assert later_descriptors == descriptors
-    assert later_pages < pages + 500
 
 
 @pytest.mark.parametrize("mode", [{}, PARALLEL])

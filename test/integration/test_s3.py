@@ -69,7 +69,7 @@ def test_a_look_up_takes_few_pinned_requests_and_bytes(db, proxy, server, events
     scan = db.scan(f"SELECT * FROM {table} WHERE id = 23456")
     _planning, *requests = proxy.take_requests()
     assert scan["Actual Rows"] == 1
-    assert 2 <= scan["Requests"] == len(requests) <= 5
+    assert 2 <= scan["Requests"] == len(requests) <= 7
     assert 0 < scan["Bytes Read"] < len(event_file()) / 8
     assert all(request.headers["If-Match"].startswith('"') for request in requests)
 

@@ -4,6 +4,7 @@
 #include "check.h"
 #include "engine/expr_builder.h"
 #include "engine/top_rows.h"
+#include "fake_http.h"
 
 #define MOST_COLUMNS 32
 
@@ -175,7 +176,8 @@ static ScanQuery query_for(ScanRequest request, BatchExpr *column, Scratch *memo
 }
 
 int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
-    Source *source = source_over(bytes, (int64_t)bytes.size, arena);
+    Source *source = request.remote_buffer_bytes ? remote_source_over(bytes, arena)
+                                                 : source_over(bytes, (int64_t)bytes.size, arena);
     ColumnBinding bindings[MOST_COLUMNS];
     ValueType types[MOST_COLUMNS];
     int64_t counters[SCAN_COUNTERS] = {0}, rows = 0;
@@ -190,10 +192,10 @@ int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
         &memory);
     WorkQueue *queue = arena_alloc(arena, work_queue_size(1));
     work_queue_init(queue, 1, 0);
-    BatchScan *scan = scan_create(&(ScanSetup){types, count, NULL, true, false,
-                                               request.loads_whole_file ? INT64_MAX : 0, counters,
-                                               &file, always, opened_file},
-                                  arena);
+    BatchScan *scan = scan_create(
+        &(ScanSetup){types, count, NULL, true, false, request.loads_whole_file ? INT64_MAX : 0,
+                     counters, &file, always, opened_file, request.remote_buffer_bytes, always},
+        arena);
     scan_start(scan, &query, queue);
     if (query.cutoff_count > 0)
         top_rows_select(scan, arena);

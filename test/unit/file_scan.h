@@ -10,6 +10,7 @@ typedef struct ScanRequest {
     int64_t constant;      /* for strings, its lowest byte */
     bool is_top_n;
     bool loads_whole_file;
+    int64_t remote_buffer_bytes; /* 0 for a local file */
 } ScanRequest;
 
 /* The bytes are followed by zeros, up to `size`. */

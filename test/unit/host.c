@@ -1,7 +1,7 @@
 /* base/host.h for tests. Every allocation is its own malloc(), so that the sanitizers see its ends.
  */
 #include <fcntl.h>
-#include <poll.h>
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,13 +64,15 @@ void arena_on_release(Arena *arena, void (*release)(void *), void *argument) {
     item->argument = argument;
 }
 
-/* Newest first, so that a handle is released before the memory that holds it. */
+/* As in the server: children go first, then handles, and memory last. */
 static void release_arena(void *argument) {
     Arena *arena = argument;
+    for (int are_children = 1; are_children >= 0; are_children--)
+        for (Item *item = arena->items.next; item != &arena->items; item = item->next)
+            if (item->release && (item->release == release_arena) == are_children)
+                item->release(item->argument);
     for (Item *item = arena->items.next, *next; item != &arena->items; item = next) {
         next = item->next;
-        if (item->release)
-            item->release(item->argument);
         free(item);
     }
     free(arena);
@@ -132,20 +134,4 @@ int64_t host_file_read(HostFile *file, void *buffer, size_t size, int64_t offset
 
 int host_file_stat(HostFile *file, struct stat *status) {
     return fstat(file->descriptor, status);
-}
-
-int host_spare_descriptors(void) {
-    return (int)sysconf(_SC_OPEN_MAX) / 2;
-}
-bool host_take_descriptor(void) {
-    return true;
-}
-void host_return_descriptor(void) {
-}
-
-void host_wait(const struct pollfd *sockets, int count, int64_t milliseconds) {
-    struct pollfd *copy = memcpy(checked(calloc((size_t)count + 1, sizeof *copy)), sockets,
-                                 (size_t)count * sizeof *copy);
-    poll(copy, (nfds_t)count, (int)milliseconds);
-    free(copy);
 }

@@ -3,9 +3,13 @@
 #include "file_scan.h"
 #include "storage/local_file.h"
 
-/* Reads every column of the rows in which the first one, an integer, is at least `lowest`. */
+/* Reads every column of the rows in which the first one, an integer, is at least `lowest`.
+ * For an odd number, the file is remote. */
 static int64_t count_rows(Bytes bytes, int64_t lowest, Arena *arena) {
-    return scan_file(bytes, (ScanRequest){0, COMPARE_AT_LEAST, lowest}, arena);
+    return scan_file(
+        bytes,
+        (ScanRequest){0, COMPARE_AT_LEAST, lowest, .remote_buffer_bytes = lowest % 2 ? 20000 : 0},
+        arena);
 }
 
 static void read_some_rows(Bytes bytes, Arena *arena) {
@@ -19,6 +23,7 @@ static void check_file(const char *path, int64_t rows) {
     source_read(source, 0, size, bytes);
     CHECK(count_rows((Bytes){bytes, size}, 1, test_memory->arena) == rows);
     CHECK(count_rows((Bytes){bytes, size}, rows - 9, test_memory->arena) == 10);
+    CHECK(count_rows((Bytes){bytes, size}, rows - 10, test_memory->arena) == 11);
 
     int refusals = 0;
     for (int trial = 0; trial < 1000; trial++) {

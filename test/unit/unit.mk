@@ -1,5 +1,6 @@
 # The core without a server, under the address and undefined-behaviour sanitizers.
-CORE_SOURCES = $(filter-out src/pg/%,$(OBJS:.o=.c))
+# fake_http.c stands in for the network.
+CORE_SOURCES = $(filter-out src/pg/% $(CURL_OBJS:.o=.c) %/without_curl.c,$(ALL_OBJS:.o=.c))
 UNIT_SOURCES = $(CORE_SOURCES) $(wildcard test/unit/*.c)
 UNIT_OBJECTS = $(patsubst %.c,build/unit/%.o,$(UNIT_SOURCES))
 UNIT_FLAGS = -std=gnu11 -g -O1 -fno-strict-aliasing -fsanitize=address,undefined \

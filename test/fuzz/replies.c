@@ -1,0 +1,49 @@
+/* What a remote server sends. */
+#include "storage/http_reply.h"
+#include "storage/s3_xml.h"
+#include "target.h"
+
+FUZZ(listing) {
+    Scratch memory = scratch_in(arena);
+    S3Error error = s3_xml_read_error(input, &memory);
+    CHECK(!error.code || http_is_header_text(bytes_of_string(error.code)));
+    S3Page page;
+    if (!s3_xml_read_page(input, &memory, &page))
+        return;
+    CHECK(!page.next_token || strlen(page.next_token) < input.size);
+    for (size_t i = 0; i < page.count; i++)
+        CHECK(strlen(page.entries[i].key) +
+                  (page.entries[i].etag ? strlen(page.entries[i].etag) : 0) <
+              input.size);
+}
+
+/* The part that was asked for, header lines, an empty line, and the body. */
+FUZZ(http_reply) {
+    HttpReply reply = {0};
+    HttpPart part = {(HttpPartKind)(take_number(&input, 1) % 3)};
+    part.offset = (int64_t)take_number(&input, 1);
+    part.size = 1 + (int64_t)take_number(&input, 1);
+    size_t step = 1 + take_number(&input, 1);
+    http_reply_start(&reply, part);
+    for (const uint8_t *end; input.size > 0 && (end = memchr(input.data, '\n', input.size));) {
+        Bytes line = {input.data, (size_t)(end + 1 - input.data)};
+        input = bytes_after(input, line.size);
+        if (line.size <= 2)
+            break;
+        http_reply_add_header(&reply, line);
+    }
+    for (size_t at = 0; at < input.size; at += step)
+        if (!http_reply_add_body(&reply, (Bytes){input.data + at, LESSER(step, input.size - at)}))
+            break;
+    http_reply_finish(&reply);
+
+    CHECK(http_is_header_text(bytes_of_string(reply.tag)));
+    if (http_reply_is_success(&reply)) {
+        size_t skipped = reply.status == 200 && part.kind == PART_RANGE ? (size_t)part.offset : 0;
+        CHECK(reply.size == 0 || (skipped + reply.size <= input.size &&
+                                  memcmp(reply.body, input.data + skipped, reply.size) == 0));
+        CHECK(part.kind == PART_TAIL ? (int64_t)reply.size <= reply.object_size
+                                     : (int64_t)reply.size <= part.size);
+    }
+    http_reply_release(&reply);
+}
