@@ -87,6 +87,16 @@ def main():
         compression="zstd",
         store_schema=False,
     )
+    for codec in "gzip", "zstd", "brotli":
+        dense = pa.table({"a": ["x" * (36 << 20)]})
+        pq.write_table(
+            dense,
+            DATA / f"dense_{codec}.parquet",
+            compression=codec,
+            use_dictionary=False,
+            write_statistics=False,
+            store_schema=False,
+        )
     pq.write_table(every_type(), DATA / "every_type.parquet", store_schema=False)
     pq.write_table(
         mixed(), DATA / "dictionary_pages.parquet", dictionary_pagesize_limit=600, **small_pages

@@ -8,10 +8,16 @@
 #include <snappy-c.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "parquet/format.h"
 
 #define GZIP_OR_ZLIB_HEADER (MAX_WBITS + 32)
+
+/* A page may claim this much, or this many times its stored size, without showing that it has it.
+ */
+#define TRUSTED_BYTES (8 << 20)
+#define TRUSTED_RATIO 256
 
 struct Decompressor {
     ZSTD_DCtx *zstd;
@@ -64,19 +70,23 @@ static bool expand_gzip(Decompressor *decompressor, Bytes stored, uint8_t *to, s
     return true;
 }
 
-static bool expand_zstd(Decompressor *decompressor, Bytes stored, uint8_t *to, size_t size,
-                        Place place) {
+/* The number of bytes made, or an error code. */
+static size_t expand_zstd(Decompressor *decompressor, Bytes stored, uint8_t *to, size_t room,
+                          Place place) {
     if (!decompressor->zstd)
         decompressor->zstd = ZSTD_createDCtx();
     require_handle(decompressor->zstd, place);
-    return ZSTD_decompressDCtx(decompressor->zstd, to, size, stored.data, stored.size) == size;
+    return ZSTD_decompressDCtx(decompressor->zstd, to, room, stored.data, stored.size);
 }
 
-static bool expand_brotli(Bytes stored, uint8_t *to, size_t size) {
-    size_t made = size;
-    return BrotliDecoderDecompress(stored.size, stored.data, &made, to) ==
-               BROTLI_DECODER_RESULT_SUCCESS &&
-           made == size;
+/* An error unless the room is filled. */
+static BrotliDecoderResult expand_brotli(Bytes stored, uint8_t *to, size_t room, Place place) {
+    BrotliDecoderState *state = BrotliDecoderCreateInstance(NULL, NULL, NULL);
+    require_handle(state, place);
+    BrotliDecoderResult result =
+        BrotliDecoderDecompressStream(state, &stored.size, &stored.data, &room, &to, NULL);
+    BrotliDecoderDestroyInstance(state);
+    return room == 0 ? result : BROTLI_DECODER_RESULT_ERROR;
 }
 
 /* The number of bytes made, or a negative number. */
@@ -161,6 +171,34 @@ void codec_check_sizes(int codec, size_t stored_size, size_t size, Place place) 
         host_fail(FAIL_CORRUPT, place, "page of %zu bytes cannot expand to %zu", stored_size, size);
 }
 
+static _Noreturn void reject_page(int codec, Place place) {
+    host_fail(FAIL_CORRUPT, place, "invalid %s page, or one that does not have its stated size",
+              codec_name(codec));
+}
+
+/* For the codecs that can exceed TRUSTED_RATIO. */
+static bool fills_room(Decompressor *decompressor, int codec, Bytes stored, uint8_t *to,
+                       size_t room, Place place) {
+    if (codec == CODEC_ZSTD)
+        return ZSTD_getErrorCode(expand_zstd(decompressor, stored, to, room, place)) ==
+               ZSTD_error_dstSize_tooSmall;
+    if (codec == CODEC_BROTLI)
+        return expand_brotli(stored, to, room, place) == BROTLI_DECODER_RESULT_NEEDS_MORE_OUTPUT;
+    expand_gzip(decompressor, stored, to, room, place);
+    return decompressor->zlib.avail_out == 0;
+}
+
+void codec_prove_size(Decompressor *decompressor, int codec, Bytes stored, size_t size,
+                      ByteBuffer *buffer, Place place) {
+    if (size <= stored.size * TRUSTED_RATIO)
+        return;
+    for (size_t room = TRUSTED_BYTES; room < size; room *= 4) {
+        host_poll();
+        if (!fills_room(decompressor, codec, stored, buffer_replace(buffer, room), room, place))
+            reject_page(codec, place);
+    }
+}
+
 void decompress(Decompressor *decompressor, int codec, Bytes stored, uint8_t *to, size_t size,
                 Place place) {
     bool is_sound;
@@ -175,10 +213,10 @@ void decompress(Decompressor *decompressor, int codec, Bytes stored, uint8_t *to
         is_sound = expand_gzip(decompressor, stored, to, size, place);
         break;
     case CODEC_ZSTD:
-        is_sound = expand_zstd(decompressor, stored, to, size, place);
+        is_sound = expand_zstd(decompressor, stored, to, size, place) == size;
         break;
     case CODEC_BROTLI:
-        is_sound = expand_brotli(stored, to, size);
+        is_sound = expand_brotli(stored, to, size, place) == BROTLI_DECODER_RESULT_SUCCESS;
         break;
     case CODEC_LZ4_RAW:
         is_sound = expand_lz4_block(stored, to, size) == (int)size;
@@ -194,6 +232,5 @@ void decompress(Decompressor *decompressor, int codec, Bytes stored, uint8_t *to
             memcpy(to, stored.data, size);
     }
     if (!is_sound)
-        host_fail(FAIL_CORRUPT, place, "invalid %s page, or one that does not have its stated size",
-                  codec_name(codec));
+        reject_page(codec, place);
 }

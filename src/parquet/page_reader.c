@@ -129,6 +129,8 @@ Bytes page_reader_body(PageReader *reader, int64_t offset, const ParquetPageHead
         return stored;
 
     /* A version 2 page keeps its levels uncompressed, in front. */
+    codec_prove_size(context->decompressor, codec, bytes_after(stored, level_bytes),
+                     size - level_bytes, buffer, reader->place);
     uint8_t *page = buffer_replace(buffer, size);
     memcpy(page, stored.data, level_bytes);
     decompress(context->decompressor, codec, bytes_after(stored, level_bytes), page + level_bytes,

@@ -118,7 +118,8 @@ def small_files():
     for path in sorted((TEST / "data").glob("*/*.parquet")) + sorted(
         (TEST / "data").glob("*.parquet")
     ):
-        yield "scan", path.read_bytes()
+        if not path.name.startswith("dense"):
+            yield "scan", path.read_bytes()
 
 
 def file_seeds():

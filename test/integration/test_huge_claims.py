@@ -112,6 +112,12 @@ def test_a_huge_claim_is_a_data_error(db, claim):
     assert code in ("XX001", "54000"), message
 
 
+@pytest.mark.parametrize("codec", ["gzip", "zstd", "brotli"])
+def test_a_true_claim_is_believed(db, codec):
+    path = db.bundled(f"dense_{codec}.parquet")
+    assert db.column(f"SELECT length(a) FROM {db.table(path)}") == [36 << 20]
+
+
 def test_a_remote_object_may_claim_any_size(db):
     size, chunk = 10**17, I64(10**16)
     data = file_of(edit_footer=lambda footer: metadata_of(footer).update({7: chunk}))
@@ -120,14 +126,15 @@ def test_a_remote_object_may_claim_any_size(db):
         first, last = headers["Range"].removeprefix("bytes=").split("-")
         length = int(last) - int(first) + 1 if first else int(last)
         start = int(first) if first else size - length
+        body = data.rjust(length) if start + length == size else data[start:].ljust(length)
         return (
             206,
             {"Content-Range": f"bytes {start}-{start + length - 1}/{size}"},
-            data.rjust(length, b"\xff")[-length:],
+            body,
         )
 
     with (
         contextlib.closing(Proxy(answer)) as web,
         db.settings({"parquet_fdw.remote_buffer_size": "1MB"}),
     ):
-        assert db.error(f"SELECT * FROM {db.table(f'{web.url}/f')}")[0] == "XX001"
+        assert db.column(f"SELECT a FROM {db.table(f'{web.url}/f')}") == [1, 1, 1]
