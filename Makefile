@@ -20,6 +20,7 @@ endif
 
 WARNINGS = -Wall -Wextra -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers \
 	-Wno-declaration-after-statement -Wno-sign-compare $(if $(WERROR),-Werror)
+OPTIMIZE = -O3
 SOURCE_FLAGS = -iquote src -D_GNU_SOURCE
 SHLIB_LINK := $(addprefix -l,$(shell printf '%s\n' $(LIBRARIES) | cut -d: -f2)) -lm
 
@@ -34,7 +35,7 @@ override with_llvm = no
 include $(PGXS)
 
 # The code relies on these even when CFLAGS is given. Contraction would change how float sums round.
-override CFLAGS += -std=gnu11 -O3 -fno-strict-aliasing -fwrapv -ffp-contract=off \
+override CFLAGS += -std=gnu11 $(OPTIMIZE) -fno-strict-aliasing -fwrapv -ffp-contract=off \
 	-fvisibility=hidden $(WARNINGS)
 ifeq ($(filter 14 15,$(MAJORVERSION)),$(MAJORVERSION))
 override CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
@@ -65,3 +66,22 @@ build/parse_footer: bench/parse_footer.c test/unit/host.c \
 		$(filter src/base/% src/parquet/% src/storage/local_file.o,$(OBJS))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(SOURCE_FLAGS) $^ -o $@ $(SHLIB_LINK)
+
+RELEASE = $(shell sed -n 's/^    "version": "\(.*\)",/\1/p' META.json)
+
+.PHONY: dist deb arm64
+dist:
+	@mkdir -p build
+	git archive --prefix=$(EXTENSION)-$(RELEASE)/ --output=build/$(EXTENSION)-$(RELEASE).zip HEAD
+
+deb: all
+	rm -rf build/deb
+	$(MAKE) install DESTDIR=$(CURDIR)/build/deb
+	scripts/make-deb $(RELEASE) $(MAJORVERSION) build/deb
+
+# The libraries' headers are the same for both processors, so the host's serve.
+arm64: $(addprefix build/arm64/,$(filter-out src/pg/%,$(ALL_OBJS)))
+build/arm64/%.o: %.c $(wildcard src/*/*.h)
+	@mkdir -p $(@D)
+	aarch64-linux-gnu-gcc -std=gnu11 -O1 $(WARNINGS) $(SOURCE_FLAGS) -idirafter /usr/include \
+	    -idirafter /usr/include/$(shell $(CC) -print-multiarch) -c $< -o $@

@@ -22,6 +22,7 @@ import duckdb
 import psycopg
 import pyarrow.csv
 import pyarrow.parquet as pq
+from chart import draw_chart
 from psycopg import sql
 
 Rows = list[tuple[Any, ...]]
@@ -128,6 +129,7 @@ def main() -> int:
     parser.add_argument("--goal", type=float, help="highest geometric mean of the ratios")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--chart", type=Path, help="an SVG file to draw the ratios in")
     args = parser.parse_args()
 
     data = args.data.resolve()
@@ -135,7 +137,8 @@ def main() -> int:
     if args.against == "heap":
         engines["heap"] = heap_engine(data, args.cores)
 
-    ratios, failures = [], 0
+    ratios: dict[str, float] = {}
+    failures = 0
     print(f"{'ms':28}", *(f"{name:>9}" for name in engines), f" fdw/{args.against}")
     for name, query in read_queries(args.queries).items():
         if not re.search(args.only, name) or (args.against == "heap" and name.startswith("wide/")):
@@ -146,13 +149,17 @@ def main() -> int:
             print(f"{name:28} FAILED: {str(error).splitlines()[0]}", flush=True)
             failures += 1
             continue
-        ratios.append(times["fdw"] / times[args.against])
+        ratios[name] = times["fdw"] / times[args.against]
         print(
-            f"{name:28}", *(f"{t:9.1f}" for t in times.values()), f"{ratios[-1]:9.2f}", flush=True
+            f"{name:28}", *(f"{t:9.1f}" for t in times.values()), f"{ratios[name]:9.2f}", flush=True
         )
 
-    mean = statistics.geometric_mean(ratios) if ratios else math.inf
-    worst = max(ratios, default=math.inf)
+    if args.chart:
+        args.chart.write_text(
+            draw_chart(ratios, "DuckDB" if args.against == "duckdb" else "a heap table")
+        )
+    mean = statistics.geometric_mean(ratios.values()) if ratios else math.inf
+    worst = max(ratios.values(), default=math.inf)
     print(f"fdw/{args.against}: geometric mean {mean:.2f}, worst {worst:.2f}, {failures} failed")
     return int(failures > 0 or not ratios or (args.goal is not None and mean > args.goal))
 

@@ -1,0 +1,112 @@
+"""The manual's examples run, and it describes all that there is."""
+
+import contextlib
+import re
+
+import pytest
+from conftest import DATA, Database
+from event_data import numbers_file
+from loopback_proxy import Proxy, static_origin
+from manual import PAGES, PROJECT, examples, sales_files
+from minio_server import REGION
+from parquet_schema import column, group
+
+ORDERS = (DATA / "orders.parquet").read_bytes()
+REFERENCE = (PROJECT / "docs/reference.md").read_text()
+
+
+def run_examples(db, page, replacements):
+    blocks = examples(
+        page, {"/data": f"{db.directory}/data", "/lake": f"{db.directory}/lake", **replacements}
+    )
+    assert blocks
+    for statements, shown in blocks:
+        rows = db.run(statements)
+        if shown:
+            assert [line for (line,) in rows] == shown.splitlines()
+
+
+@pytest.fixture
+def db():
+    """As the README leaves a database."""
+    with contextlib.closing(Database()) as database:
+        database.save(ORDERS, "data/orders.parquet")
+        database.run("DROP EXTENSION parquet_fdw CASCADE")
+        run_examples(database, PAGES[0], {})
+        yield database
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES[1:] if examples(p, {}) and p.stem not in ("remote", "sharding")],
+    ids=lambda page: page.stem,
+)
+def test_local_examples(db, page):
+    db.write(group("bbox", column("xmin", "double")), [{"xmin": 1.5}], "data/places.parquet")
+    for name, data in sales_files().items():
+        db.save(data, f"lake/{name}")
+    for name in "logs/a/b.parquet", "clicks/2024/01/31/f", "events/2024/f":
+        db.save(numbers_file(1), f"lake/{name}")
+    db.run(
+        "CREATE FUNCTION list_files(jsonb) RETURNS text[] LANGUAGE sql AS $$SELECT ARRAY[$1->>'dir' || '/orders.parquet']$$"
+    )
+    run_examples(db, page, {})
+    for table in db.column("SELECT ftrelid::regclass::text FROM pg_foreign_table"):
+        assert db.value(f"SELECT count(t) FROM {table} t") > 0
+
+
+def test_remote_examples(db, minio):
+    bucket = minio.bucket(sales_files() | {"orders.parquet": ORDERS})
+    with contextlib.closing(Proxy(static_origin({"/orders.parquet": ORDERS}))) as web:
+        replacements = {
+            "region 'eu-west-1'": f"region '{REGION}', endpoint '{minio.endpoint}'",
+            "ADD endpoint 'https://minio.example.com:9000'": f"SET endpoint '{minio.endpoint}'",
+            "'KEY'": f"'{minio.keys['access_key_id']}'",
+            "'SECRET'": f"'{minio.keys['secret_access_key']}'",
+            "s3://company": bucket,
+            "https://example.com": web.url,
+        }
+        page = PROJECT / "docs/remote.md"
+        # An example that is left as it stands would leave this machine.
+        assert all(page.read_text().count(old) > 0 for old in replacements)
+        assert "https://" not in str(examples(page, replacements))
+        run_examples(db, page, replacements)
+        assert db.run("SELECT (SELECT count(*) FROM sales), count(*) FROM shared_orders") == [
+            (1800, 10000)
+        ]
+
+
+def valid_options(db, statement):
+    db.connection.notices.clear()
+    try:
+        db.run(statement)
+        message = db.connection.notices[0]
+    except db.connection.Error as error:
+        message = error.pgerror
+    return re.search(r"Valid options here are: (.*)\.", message)[1].split(", ")
+
+
+def test_each_option_setting_and_function_has_one_entry(db):
+    unknown = "OPTIONS (zzzzzzzzzzzzzzzzzzzzzz '')"
+    statements = {
+        "Table options": f"ALTER FOREIGN TABLE orders {unknown}",
+        "Column options": f"ALTER FOREIGN TABLE orders ALTER id {unknown}",
+        "Server options": f"ALTER SERVER parquet {unknown}",
+        "User mapping options": f"CREATE USER MAPPING FOR PUBLIC SERVER parquet {unknown}",
+    }
+    names = {section: valid_options(db, statement) for section, statement in statements.items()}
+    names["Settings"] = db.column(
+        "SELECT substr(name, 13) FROM pg_settings WHERE name LIKE 'parquet_fdw.%'"
+    )
+    names["Functions"] = db.column("SELECT proname FROM pg_proc WHERE proname ~ '^parquet_(?!fdw)'")
+    for section, expected in names.items():
+        text = REFERENCE.split(f"## {section}\n")[1].split("\n## ")[0]
+        cells = "".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
+        assert sorted(re.findall(r"`(\w+)[`(]", cells)) == sorted(expected), section
+
+
+@pytest.mark.parametrize("page", [*PAGES, PROJECT / "CONTRIBUTING.md"], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        text = (page.parent / (target or page.name)).read_text()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text.lower(), (target, anchor)
