@@ -20,7 +20,7 @@ def nodes(minio):
 
 @pytest.fixture(scope="module")
 def two_level_query(db, minio, nodes):
-    replacements = {"s3://company": minio.bucket(sales_files())}
+    replacements = {"s3://company": minio.bucket(sales_files()), "'reader'": "'postgres'"}
     places = {"the coordinator": db}
     for number, (cluster, node) in enumerate(nodes, 1):
         node.run(
