@@ -30,7 +30,8 @@ struct Source {
     uint64_t version;
     /* Moves on any change, even one that restores `version`, and on some that are harmless. */
     int64_t change_stamp;
-    /* A change might alter neither, as when it follows another at once. Such a file is not cached.
+    /*
+     * A change might alter neither, as when it follows another at once. Such a file is not cached.
      */
     bool is_fresh;
     /* What was read in one realm must not be shown in another. Zero for local files. */

@@ -46,7 +46,8 @@ size_t aggregation_boards_size(int distinct_count, int processes);
 
 Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena);
 
-/* Takes part in the scan, which must settle its filters. Nobody waits for this process afterwards.
+/*
+ * Takes part in the scan, which must settle its filters. Nobody waits for this process afterwards.
  */
 void aggregation_run(Aggregation *aggregation, BatchScan *scan);
 

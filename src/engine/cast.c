@@ -197,7 +197,8 @@ Vector cast_apply(ValueType from, ValueType to, TimeZone *zone, const Vector *in
     return *input;
 }
 
-/* Where clocks go back, the cast is not monotonic; so the bound moves out by any possible offset.
+/*
+ * Where clocks go back, the cast is not monotonic; so the bound moves out by any possible offset.
  */
 static bool cast_bound_across_zones(ValueType from, ValueType to, bool is_upper, int64_t *bound) {
     ValueType clock = type_of(TYPE_TIMESTAMP);

@@ -27,12 +27,14 @@ Vector logic_not(const Vector *input, uint32_t count, Scratch *scratch);
 Vector logic_is_null(const Vector *input, uint32_t count, Scratch *scratch);
 Vector logic_is_true(const Vector *input, uint32_t count, Scratch *scratch);
 
-/* AND when `decisive` is 0, OR when it is 1. `a` comes first: if it is deferred, so is the result.
+/*
+ * AND when `decisive` is 0, OR when it is 1. `a` comes first: if it is deferred, so is the result.
  */
 Vector logic_combine(int64_t decisive, const Vector *a, const Vector *b, uint32_t count,
                      Scratch *scratch);
 
-/* CASE WHEN condition THEN a ELSE b END. `scale` is that of decimals without scales of their own.
+/*
+ * CASE WHEN condition THEN a ELSE b END. `scale` is that of decimals without scales of their own.
  */
 Vector logic_choose(Storage storage, int scale, const Vector *condition, const Vector *a,
                     const Vector *b, uint32_t count, Scratch *scratch);

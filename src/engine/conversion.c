@@ -152,7 +152,8 @@ static Vector convert_decimals(const Conversion *conversion, const Vector *store
     return mapping.result;
 }
 
-/* Integers annotated with more digits than kernels hold become big-endian, like all such decimals.
+/*
+ * Integers annotated with more digits than kernels hold become big-endian, like all such decimals.
  */
 static Vector convert_long_decimals(const Vector *stored, uint32_t count, Scratch *scratch) {
     Mapping mapping = mapping_to(STORE_BYTES, stored->flags, count, scratch);
@@ -261,7 +262,8 @@ static Vector convert_int96(const Conversion *conversion, const Vector *stored, 
         int64_t day = load_i32(bytes + 8);
         Int128 exact = (Int128)(day - JULIAN_DAY_OF_2000) * MICROS_PER_DAY +
                        floor_divide(load_i64(bytes), 1000);
-        /* Spark computes far dates in 64-bit microseconds from day 0, which wrap to negative days.
+        /*
+         * Spark computes far dates in 64-bit microseconds from day 0, which wrap to negative days.
          */
         if (RARELY(day < 0 && exact - FIRST_MICROS >= INT64_MIN))
             exact += (Int128)1 << 64;

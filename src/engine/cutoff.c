@@ -109,7 +109,8 @@ static void replace_heap_top(Cutoff *cutoff, int64_t rank) {
     heap[at] = rank;
 }
 
-void cutoff_offer(Cutoff *cutoff, const int64_t *ranks, uint32_t count) {
+/* Tightens the bound with the ranks of rows that are sure to pass every qual. */
+static void cutoff_offer(Cutoff *cutoff, const int64_t *ranks, uint32_t count) {
     /* Starting from the better end saves heap work on sorted data. */
     bool goes_backward = count > 0 && ranks[count - 1] < ranks[0];
     int64_t bound = cutoff_bound(cutoff);

@@ -30,9 +30,6 @@ int64_t cutoff_best_rank(const Cutoff *cutoff, ValueRange range);
 
 void cutoff_rank_rows(const Cutoff *cutoff, Batch *batch, int64_t *ranks);
 
-/* Tightens the bound with the ranks of rows that are sure to pass every qual. */
-void cutoff_offer(Cutoff *cutoff, const int64_t *ranks, uint32_t count);
-
 /* Keeps the rows that some cutoff admits, having first offered them all if `offers` is set. */
 void cutoffs_narrow(Cutoff *cutoffs, int count, Batch *batch, bool offers);
 

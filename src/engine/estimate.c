@@ -50,7 +50,8 @@ double estimate_distinct_values(Pruner *pruner, int group, int column) {
     if (chunk->statistics && chunk->statistics->distinct_count.value > 0)
         return (double)chunk->statistics->distinct_count.value;
 
-    /* A dictionary that overflowed means many values; one that did not tells how many by its size.
+    /*
+     * A dictionary that overflowed means many values; one that did not tells how many by its size.
      */
     int64_t dictionary_bytes = chunk->data_page_offset - chunk_start(chunk);
     size_t width = leaf_width(pruner->batch->columns[column].binding->node);

@@ -78,7 +78,8 @@ static Cell get_cell(const Vector *vector, ValueType type, uint32_t position) {
                   vector_flag(vector, position), (uint8_t)shown_scale(type, vector, position)};
 }
 
-/* Computes the entries among `codes` that are still unknown; with no codes, those from `first` on.
+/*
+ * Computes the entries among `codes` that are still unknown; with no codes, those from `first` on.
  */
 static void learn_entries(BatchExpr *expr, Batch *batch, const uint32_t *codes, uint32_t first,
                           uint32_t count) {

@@ -7,7 +7,8 @@
 /* The result may be in either form, and lasts until the batch's rows change. */
 Vector expr_evaluate(BatchExpr *expr, Batch *batch);
 
-/* As expr_evaluate(), but a settled node computes only the rows whose `mask` is 1, if there is one.
+/*
+ * As expr_evaluate(), but a settled node computes only the rows whose `mask` is 1, if there is one.
  */
 Vector expr_evaluate_where(BatchExpr *expr, Batch *batch, const uint8_t *mask);
 

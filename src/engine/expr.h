@@ -37,7 +37,8 @@ typedef enum ExprKind {
 /* The original expression, which the host can evaluate one row at a time. */
 typedef struct HostExpr HostExpr;
 struct HostExpr {
-    /* May fail. The cell stays deferred when `type` cannot hold the result. Bytes go in `memory`.
+    /*
+     * May fail. The cell stays deferred when `type` cannot hold the result. Bytes go in `memory`.
      */
     Cell (*compute)(HostExpr *host, uint32_t row, ValueType type, Scratch *memory);
 };

@@ -117,7 +117,8 @@ BatchExpr *build_comparison(const ExprBuilder *builder, Comparison comparison, B
         return NULL;
     BatchExpr *expr = node(builder, EXPR_COMPARE, type_of(TYPE_BOOL), a, b);
     expr->comparison = comparison;
-    /* Most unequal strings differ in length or in their last word, which is as quick as a look-up.
+    /*
+     * Most unequal strings differ in length or in their last word, which is as quick as a look-up.
      */
     if (comparison == COMPARE_EQUAL || comparison == COMPARE_UNEQUAL)
         expr->is_costly = a->is_costly || b->is_costly;

@@ -30,7 +30,8 @@ FilterList filters_create(Filter *filters, int count, Scratch *memory);
 /* Puts the cheap and selective filters first, from what they have done so far. */
 void filters_reorder(FilterList *list);
 
-/* Drops the rows that kernels rule out, and notes in `batch->doubts` where they could not decide.
+/*
+ * Drops the rows that kernels rule out, and notes in `batch->doubts` where they could not decide.
  */
 void filters_apply(FilterList *list, Batch *batch);
 

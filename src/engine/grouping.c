@@ -130,7 +130,8 @@ void grouping_publish(Grouping *grouping) {
         spill_input(grouping, true);
 }
 
-/* Merges a chain into the table. When the table fills, it moves on to `overflow`, one level deeper.
+/*
+ * Merges a chain into the table. When the table fills, it moves on to `overflow`, one level deeper.
  */
 static void merge_chain(Grouping *grouping, int writer, PendingPart part, SpillChains *overflow,
                         bool *has_overflowed) {

@@ -1,4 +1,5 @@
-/* Turns files into filtered batches. Tables, functions, ANALYZE and aggregates all read through it.
+/*
+ * Turns files into filtered batches. Tables, functions, ANALYZE and aggregates all read through it.
  */
 #ifndef ENGINE_SCAN_H
 #define ENGINE_SCAN_H

@@ -68,7 +68,8 @@ void top_rows_select(BatchScan *scan, Arena *arena) {
         if (BUFFER_COUNT(&buffer, Candidate) < 2 * most)
             continue;
         thin_out(&buffer, cutoff_bound(cutoff), -1);
-        /* Only ties can leave this many, and then whole stretches of their groups are read again.
+        /*
+         * Only ties can leave this many, and then whole stretches of their groups are read again.
          */
         if (BUFFER_COUNT(&buffer, Candidate) > most)
             thin_out(&buffer, cutoff_bound(cutoff), 4 * BATCH_ROWS);

@@ -1,4 +1,5 @@
-/* ORDER BY ... LIMIT in two passes, so that other columns are decoded only for the final few rows.
+/*
+ * ORDER BY ... LIMIT in two passes, so that other columns are decoded only for the final few rows.
  */
 #ifndef ENGINE_TOP_ROWS_H
 #define ENGINE_TOP_ROWS_H

@@ -14,7 +14,8 @@
 
 #define GZIP_OR_ZLIB_HEADER (MAX_WBITS + 32)
 
-/* A page may claim this much, or this many times its stored size, without showing that it has it.
+/*
+ * A page may claim this much, or this many times its stored size, without showing that it has it.
  */
 #define TRUSTED_BYTES (8 << 20)
 #define TRUSTED_RATIO 256

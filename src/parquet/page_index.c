@@ -113,13 +113,12 @@ static bool find_lists(Thrift *in, uint32_t page_count, PageLists *lists) {
             list = &lists->nan_counts;
             break;
         default:
-            break;
+            thrift_skip(in, field.type);
+            continue;
         }
-        if (list) {
-            *list = *in;
-            if (thrift_list(list, element) != page_count)
-                return false;
-        }
+        *list = *in;
+        if (thrift_list(list, element) != page_count)
+            return false;
         thrift_skip(in, field.type);
     }
     return !in->failed && lists->null_pages.at && lists->mins.at && lists->maxes.at;
@@ -146,7 +145,8 @@ Statistics *column_index_read(ChunkRef ref, const OffsetIndex *offsets, Scratch 
                                    .null_count = next_count(&lists.null_counts),
                                    .nan_count = next_count(&lists.nan_counts)};
         if (thrift_list_bool(&lists.null_pages)) {
-            /* Some writers raise this flag on pages that hold values, so it needs a second witness.
+            /*
+             * Some writers raise this flag on pages that hold values, so it needs a second witness.
              */
             if (leaf->max_definition == 0 || !stated.null_count.present ||
                 stated.null_count.value != rows)

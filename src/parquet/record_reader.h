@@ -6,7 +6,8 @@
 
 #define LEVEL_WINDOW 4096
 
-/* The rows of one call, end to end. Each has one entry or more; only non-NULL entries have values.
+/*
+ * The rows of one call, end to end. Each has one entry or more; only non-NULL entries have values.
  */
 typedef struct LeafRecords {
     ByteBuffer repetitions, definitions; /* a byte for each entry */

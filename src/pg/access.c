@@ -79,7 +79,8 @@ static bool has_mapping(Oid role, Oid server) {
                                  ObjectIdGetDatum(server));
 }
 
-/* An owner can change a table's path without touching its server, so this is checked on each use.
+/*
+ * An owner can change a table's path without touching its server, so this is checked on each use.
  */
 static void require_owner_may_use(const ForeignServer *server, Oid relation) {
     Oid owner = relation_owner(relation);

@@ -56,7 +56,8 @@ static int order_quals(const ListCell *a, const ListCell *b) {
     return THREE_WAY(x->eval_cost.per_tuple, y->eval_cost.per_tuple);
 }
 
-/* As PostgreSQL would run them: gates first, then by security level and cost, and else as written.
+/*
+ * As PostgreSQL would run them: gates first, then by security level and cost, and else as written.
  */
 static List *ordered_quals(const RelOptInfo *table) {
     List *quals = NIL;

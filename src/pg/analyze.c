@@ -43,7 +43,8 @@ static double place_groups(TableReader *reader, ByteBuffer *groups) {
     return rows;
 }
 
-/* Not random, so that ANALYZE repeats itself; but scattered, so that periodic data cannot fool it.
+/*
+ * Not random, so that ANALYZE repeats itself; but scattered, so that periodic data cannot fool it.
  */
 static double scattered_fraction(int index, int purpose) {
     return (double)(hash_word(hash_word(0, purpose), index) >> 11) * 0x1p-53;

@@ -40,7 +40,8 @@ bool is_pure_computation(Expr *expr) {
     return !has_impure_part((Node *)expr, NULL);
 }
 
-/* No subtransaction is needed, or possible in parallel mode: a pure computation only uses memory.
+/*
+ * No subtransaction is needed, or possible in parallel mode: a pure computation only uses memory.
  */
 bool try_evaluate(ExprState *state, ExprContext *evaluation, NullableDatum *result) {
     MemoryContext context = CurrentMemoryContext;

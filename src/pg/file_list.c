@@ -55,7 +55,8 @@ static const char *schema_identifier(Oid schema) {
     return quote_identifier(get_namespace_name(schema));
 }
 
-/* An unqualified name is sought beside the table first, so that it means the same to every reader.
+/*
+ * An unqualified name is sought beside the table first, so that it means the same to every reader.
  */
 static Oid find_files_func(Oid relation, const char *name) {
     List *names = parse_qualified_name(name);
@@ -74,7 +75,8 @@ PathList call_files_func(Oid relation, const TableOptions *options) {
     require_file_privilege(
         table_owner,
         psprintf("read the files that \"%s\" lists for its table's owner", options->files_func));
-    /* Otherwise a reader could put a function of their own on the search path, and name any file.
+    /*
+     * Otherwise a reader could put a function of their own on the search path, and name any file.
      */
     require_file_privilege(
         GetSysCacheOid1(PROCOID, Anum_pg_proc_proowner, ObjectIdGetDatum(function)),

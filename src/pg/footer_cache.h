@@ -7,7 +7,8 @@
 #include "parquet/footer.h"
 #include "storage/store.h"
 
-/* The footer of this version of the file, with what `choice` wants. It lasts as long as the source.
+/*
+ * The footer of this version of the file, with what `choice` wants. It lasts as long as the source.
  */
 Footer *footer_cache_get(Store *store, Source *source, ColumnChoice choice);
 

@@ -4,7 +4,8 @@
 
 #include "pg/group_columns.h"
 
-/* A key, a result, or for a partial aggregate its state. It is in `memory` or the current context.
+/*
+ * A key, a result, or for a partial aggregate its state. It is in `memory` or the current context.
  */
 NullableDatum group_datum(GroupColumns *columns, const GroupLayout *layout, const uint8_t *row,
                           int column, Scratch *memory);

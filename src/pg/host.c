@@ -201,7 +201,8 @@ void rethrow_at(Place place, MemoryContext context) {
     ReThrowError(error);
 }
 
-/* A virtual descriptor, so that any number of scans stays within the server's limit on open files.
+/*
+ * A virtual descriptor, so that any number of scans stays within the server's limit on open files.
  */
 struct HostFile {
     File descriptor;

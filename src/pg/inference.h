@@ -10,7 +10,8 @@ List *infer_column_definitions(Store *store, const TableOptions *options, const 
 /* Fails when no table can have these columns. */
 void require_usable_columns(List *definitions, const FileList *files);
 
-/* `name` cut to an identifier's length, with a number added if `is_taken` says that it must differ.
+/*
+ * `name` cut to an identifier's length, with a number added if `is_taken` says that it must differ.
  */
 char *unique_identifier(const char *name, bool (*is_taken)(const char *name, void *context),
                         void *context);

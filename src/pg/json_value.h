@@ -1,4 +1,5 @@
-/* Builds jsonb values in memory, without going through text. Leaves look as to_jsonb() prints them.
+/*
+ * Builds jsonb values in memory, without going through text. Leaves look as to_jsonb() prints them.
  */
 #ifndef FDW_JSON_VALUE_H
 #define FDW_JSON_VALUE_H

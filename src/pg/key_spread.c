@@ -43,7 +43,8 @@ static int order_by_best(const void *a, const void *b) {
     return THREE_WAY(((const GroupSpread *)a)->best, ((const GroupSpread *)b)->best);
 }
 
-/* The best groups that hold enough rows set a bound, and every group that reaches it may be read.
+/*
+ * The best groups that hold enough rows set a bound, and every group that reaches it may be read.
  */
 static double share_for_limit(const GroupSpread *groups, size_t count, double limit) {
     int64_t bound = INT64_MIN;

@@ -237,6 +237,6 @@ void check_options_leniently(Oid catalog, List *definitions) {
     else if (catalog == UserMappingRelationId)
         set_options(MAPPING_OPTIONS, definitions, &options.service.credentials, WARNING);
     else
-        set_options(NO_OPTIONS, definitions, NULL, WARNING);
+        set_options(NO_OPTIONS, definitions, &options, WARNING);
     check_service(&options.service);
 }

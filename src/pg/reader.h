@@ -44,7 +44,8 @@ TableReader *reader_create(Table *table, int64_t *counters);
  * back. */
 void reader_set_quals(TableReader *reader, List *quals, List *prunable, KnownParameters known);
 
-/* Folds and translates a repeatable expression that PostgreSQL evaluates only for rows that pass.
+/*
+ * Folds and translates a repeatable expression that PostgreSQL evaluates only for rows that pass.
  */
 BatchExpr *reader_translate(TableReader *reader, Expr *expr, KnownParameters known);
 

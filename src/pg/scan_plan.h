@@ -35,7 +35,8 @@ typedef enum ScanDetail { SCAN_TOP_ORDER, SCAN_SORTED_ATTRIBUTES } ScanDetail;
 /* `quals` is a list of RestrictInfo, in the order in which they run. */
 List *plan_items(RelOptInfo *rel, List *quals, List *more_attributes, List *details);
 
-/* The query's LIMIT and OFFSET, when they apply to a plain sort and can be known as a scan starts.
+/*
+ * The query's LIMIT and OFFSET, when they apply to a plain sort and can be known as a scan starts.
  */
 List *limit_expressions(PlannerInfo *root);
 

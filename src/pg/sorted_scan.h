@@ -6,7 +6,8 @@
 
 typedef struct SortedScan SortedScan;
 
-/* Each merged file holds its own pages in memory. With more files than this, the rows are sorted.
+/*
+ * Each merged file holds its own pages in memory. With more files than this, the rows are sorted.
  */
 static inline int most_merged_files(const TableOptions *options) {
     return options->max_open_files > 0 ? options->max_open_files : 128;

@@ -7,7 +7,8 @@
 
 #include "pg/access.h"
 
-/* Returns a ticket, which is 0 when there is nothing to keep. The store is no longer the caller's.
+/*
+ * Returns a ticket, which is 0 when there is nothing to keep. The store is no longer the caller's.
  */
 int store_hand_over(Store *store, Oid relation, Oid reader);
 

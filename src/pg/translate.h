@@ -1,4 +1,5 @@
-/* Turns PostgreSQL's expressions into the engine's. Whatever has no kernel becomes an unknown node.
+/*
+ * Turns PostgreSQL's expressions into the engine's. Whatever has no kernel becomes an unknown node.
  */
 #ifndef FDW_TRANSLATE_H
 #define FDW_TRANSLATE_H

@@ -8,16 +8,13 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 
-#define EACH_CURL_FUNCTION(DO)                                                              \
-    DO(global_init)                                                                         \
-    DO(version_info)                                                                        \
-    DO(slist_append)                                                                        \
-    DO(slist_free_all)                                                                      \
-    DO(easy_init)                                                                           \
-    DO(easy_setopt)                                                                         \
-    DO(easy_getinfo)                                                                        \
-    DO(easy_cleanup) DO(easy_strerror) DO(multi_init) DO(multi_setopt) DO(multi_add_handle) \
-        DO(multi_remove_handle) DO(multi_socket_action) DO(multi_info_read) DO(multi_timeout)
+/* clang-format off */
+#define EACH_CURL_FUNCTION(DO) \
+    DO(global_init) DO(version_info) DO(slist_append) DO(slist_free_all) \
+    DO(easy_init) DO(easy_setopt) DO(easy_getinfo) DO(easy_cleanup) DO(easy_strerror) \
+    DO(multi_init) DO(multi_setopt) DO(multi_add_handle) DO(multi_remove_handle) \
+    DO(multi_socket_action) DO(multi_info_read) DO(multi_timeout)
+/* clang-format on */
 
 typedef struct CurlLibrary {
 #define DECLARE_POINTER(name) __typeof__(curl_##name) *(name);

@@ -88,7 +88,8 @@ void curl_loop_step(void) {
     if (poll(polled, (nfds_t)count, 0) <= 0 && milliseconds_to_timer() != 0)
         return;
 
-    /* libcurl may start a thread to look up a name. It inherits this mask, and so takes no signal.
+    /*
+     * libcurl may start a thread to look up a name. It inherits this mask, and so takes no signal.
      */
     sigset_t all, before;
     sigfillset(&all);

@@ -5,7 +5,8 @@
 #include "base/source.h"
 #include "storage/store.h"
 
-/* `facts` must be known, and outlive the file. Takes over `*tail`, a request for its end, if any.
+/*
+ * `facts` must be known, and outlive the file. Takes over `*tail`, a request for its end, if any.
  */
 Source *remote_file_open(Store *store, const char *path, const ObjectFacts *facts, Transfer **tail,
                          Arena *arena);

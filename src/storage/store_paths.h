@@ -32,7 +32,8 @@ PathKind store_path_kind(Store *store, ListedPath *listed);
 /* Fails with the reason why a path is missing. */
 _Noreturn void store_fail_missing(Store *store, const ListedPath *listed);
 
-/* May leave out names that do not start with `name_start`. Lasts as long as `memory` and the store.
+/*
+ * May leave out names that do not start with `name_start`. Lasts as long as `memory` and the store.
  */
 Directory store_directory(Store *store, const char *path, const char *name_start, Scratch *memory);
 

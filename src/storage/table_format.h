@@ -1,4 +1,5 @@
-/* Recognises table formats, whose data files may hold deleted rows and so must not be read alone.
+/*
+ * Recognises table formats, whose data files may hold deleted rows and so must not be read alone.
  */
 #ifndef STORAGE_TABLE_FORMAT_H
 #define STORAGE_TABLE_FORMAT_H

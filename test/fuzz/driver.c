@@ -5,7 +5,8 @@
 #include "target.h"
 
 #define MOST_TARGETS 32
-/* A few bytes may rightly hold billions of rows. They are cancelled, as a user would cancel them.
+/*
+ * A few bytes may rightly hold billions of rows. They are cancelled, as a user would cancel them.
  */
 #define POLLS_BEFORE_CANCEL 3000
 

@@ -1,4 +1,5 @@
-/* A small test runner. Each test runs with the portable kernels, and with AVX2 where there is one.
+/*
+ * A small test runner. Each test runs with the portable kernels, and with AVX2 where there is one.
  */
 #ifndef UNIT_CHECK_H
 #define UNIT_CHECK_H

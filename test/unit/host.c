@@ -1,4 +1,5 @@
-/* base/host.h for tests. Every allocation is its own malloc(), so that the sanitizers see its ends.
+/*
+ * base/host.h for tests. Every allocation is its own malloc(), so that the sanitizers see its ends.
  */
 #include <fcntl.h>
 
