@@ -25,9 +25,26 @@ char *create_table_statement(const char *name, List *columns, const char *server
                     comma_separated("", settings));
 }
 
+/* SPI quotes the statement in an error's context, and an address in it may hold a password. */
+static _Noreturn void rethrow_without_statement(MemoryContext context) {
+    MemoryContextSwitchTo(context);
+    ErrorData *error = CopyErrorData();
+    FlushErrorState();
+    error->context = error->internalquery = NULL;
+    error->internalpos = 0;
+    ReThrowError(error);
+}
+
 void run_statement(const char *statement) {
+    MemoryContext caller = CurrentMemoryContext;
     SPI_connect();
-    if (SPI_execute(statement, false, 0) != SPI_OK_UTILITY)
-        elog(ERROR, "could not run \"%s\"", statement);
+    PG_TRY();
+    {
+        if (SPI_execute(statement, false, 0) != SPI_OK_UTILITY)
+            elog(ERROR, "could not run a statement that defines a foreign table");
+    }
+    PG_CATCH();
+    { rethrow_without_statement(caller); }
+    PG_END_TRY();
     SPI_finish();
 }

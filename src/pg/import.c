@@ -67,11 +67,13 @@ static int count_foreign_files(Importer *importer, const FileList *files) {
     return foreign;
 }
 
-/* A remote path is quoted where it would otherwise be taken for several. */
+/* A remote path is quoted where it would be taken for several. NULL when that cannot help. */
 static char *filename_option_of(const ListedPath *listed, Scratch *memory) {
     const char *path = listed->object.address ? listed->object.address : listed->path;
     bool is_split = url_scheme(path) != SCHEME_LOCAL &&
                     strcmp(path_list_of_option(path, memory).paths[0], path) != 0;
+    if (is_split && strchr(path, '"'))
+        return NULL;
     return printable_text(bytes_of_string(is_split ? psprintf("\"%s\"", path) : path));
 }
 
@@ -102,6 +104,14 @@ static void import_path(Importer *importer, ListedPath listed, const char *entry
     if (!IsImportableForeignTable(name, importer->statement))
         return;
 
+    char *filename = filename_option_of(&listed, &importer->memory);
+    if (!filename) {
+        ereport(
+            WARNING, errcode(ERRCODE_INVALID_NAME),
+            errmsg("skipping \"%s\", whose quotes and spaces would make several paths of it", name),
+            errhint("Create a table for it with a glob."));
+        return;
+    }
     const char *format =
         kind == PATH_DIRECTORY ? table_format_of(importer->store, path, &importer->memory) : NULL;
     if (format) {
@@ -130,10 +140,8 @@ static void import_path(Importer *importer, ListedPath listed, const char *entry
                 errhint("Create a table with only the columns that you need."));
         return;
     }
-    List *definitions =
-        lcons(makeDefElem("filename",
-                          (Node *)makeString(filename_option_of(&listed, &importer->memory)), -1),
-              list_copy(importer->definitions));
+    List *definitions = lcons(makeDefElem("filename", (Node *)makeString(filename), -1),
+                              list_copy(importer->definitions));
     importer->statements =
         lappend(importer->statements,
                 create_table_statement(quote_identifier(name), columns,

@@ -117,6 +117,7 @@ void scan_run_rescan(ScanRun *run) {
 }
 
 void scan_run_end(ScanRun *run) {
+    store_discard_handed_over();
     reader_release(run->reader);
     if (!IsParallelWorker() && run->files.count > 0)
         warn_of_missing_columns(run->table, run->files.files);

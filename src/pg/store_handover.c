@@ -1,5 +1,6 @@
 #include "pg/store_handover.h"
 
+#include "access/xact.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
@@ -7,7 +8,8 @@
 
 #include "pg/host.h"
 
-/* A plan may be made and not run. What it knows also ends with its transaction. */
+/* A plan may be made and not run. What it knows then ends with its statement, or after this long.
+ */
 #define LONGEST_WAIT_MS 2000
 
 typedef struct Parcel {
@@ -15,7 +17,7 @@ typedef struct Parcel {
     bool is_waiting;
     int ticket;
     Oid relation, reader;
-    TimestampTz time;
+    TimestampTz statement_start, time;
     Store *store;
 } Parcel;
 
@@ -31,7 +33,8 @@ static void withdraw(void *argument) {
 static void discard_old_parcels(void) {
     while (!dlist_is_empty(&waiting)) {
         const Parcel *oldest = dlist_head_element(Parcel, link, &waiting);
-        if (!TimestampDifferenceExceeds(oldest->time, GetCurrentTimestamp(), LONGEST_WAIT_MS))
+        if (oldest->statement_start == GetCurrentStatementStartTimestamp() &&
+            !TimestampDifferenceExceeds(oldest->time, GetCurrentTimestamp(), LONGEST_WAIT_MS))
             return;
         arena_destroy(oldest->store->memory.arena);
     }
@@ -54,6 +57,7 @@ int store_hand_over(Store *store, Oid relation, Oid reader) {
                        last_ticket,
                        relation,
                        OidIsValid(reader) ? reader : GetUserId(),
+                       GetCurrentStatementStartTimestamp(),
                        GetCurrentTimestamp(),
                        store};
     dlist_push_tail(&waiting, &parcel->link);
@@ -74,4 +78,9 @@ Store *store_take_over(int ticket, Oid relation, Oid reader) {
         return parcel->store;
     }
     return store_for_table(relation, reader);
+}
+
+void store_discard_handed_over(void) {
+    while (!dlist_is_empty(&waiting))
+        arena_destroy(dlist_head_element(Parcel, link, &waiting)->store->memory.arena);
 }

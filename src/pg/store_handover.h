@@ -15,4 +15,7 @@ int store_hand_over(Store *store, Oid relation, Oid reader);
 /* As store_for_table(), but gives the ticket's store if that is still there. */
 Store *store_take_over(int ticket, Oid relation, Oid reader);
 
+/* For when a scan ends: the queries of a function share one statement. */
+void store_discard_handed_over(void);
+
 #endif

@@ -26,7 +26,7 @@ struct Transfer {
     Transfer *next; /* in the queue */
     int attempts;
     int64_t due; /* when the next attempt may start */
-    bool has_news;
+    bool has_news, was_awaited;
     int timeout_ms;
     Traffic traffic;
     HttpReply reply;
@@ -186,9 +186,19 @@ bool http_is_done(const Transfer *transfer) {
     return transfer->state == DONE;
 }
 
+/* A server may rightly drop what nobody reads, or have recovered since; so attempts start anew. */
+static void start_waiting_for(Transfer *transfer) {
+    transfer->was_awaited = true;
+    transfer->attempts = LESSER(transfer->attempts, 1);
+    if (transfer->state == DONE && may_pass(&transfer->reply))
+        move_to(transfer, QUEUED);
+}
+
 /* Only time spent waiting counts as silence: nothing is received while the caller works. */
 const HttpReply *http_await(Transfer *transfer) {
     int64_t deadline = 0;
+    if (!transfer->was_awaited)
+        start_waiting_for(transfer);
     transfer->has_news = true;
     for (http_advance(); transfer->state != DONE; http_advance()) {
         int64_t now = milliseconds_now();
@@ -267,9 +277,9 @@ static bool configure(Transfer *transfer, const HttpRequest *request) {
     return SET(URL, request->url) &&
            limit_protocols(transfer, strncmp(request->url, "https:", 6) == 0) &&
            SET(FOLLOWLOCATION, (long)request->follows_redirects) &&
-           SET(MAXREDIRS, MOST_REDIRECTS) && SET(PATH_AS_IS, (long)!request->follows_redirects) &&
-           SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) && SET(USERAGENT, "parquet_fdw") &&
-           SET(TCP_KEEPALIVE, 1L) && SET(BUFFERSIZE, RECEIVE_BYTES) && SET(PRIVATE, transfer) &&
+           SET(MAXREDIRS, MOST_REDIRECTS) && SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
+           SET(USERAGENT, "parquet_fdw") && SET(TCP_KEEPALIVE, 1L) &&
+           SET(BUFFERSIZE, RECEIVE_BYTES) && SET(PRIVATE, transfer) &&
            SET(ERRORBUFFER, transfer->error) && SET(HEADERFUNCTION, take_header) &&
            SET(HEADERDATA, transfer) && SET(WRITEFUNCTION, take_body) && SET(WRITEDATA, transfer) &&
            (!request->ca_file || SET(CAINFO, request->ca_file)) &&

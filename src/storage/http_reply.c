@@ -1,5 +1,6 @@
 #include "storage/http_reply.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -57,6 +58,15 @@ static bool keep_text(char *to, size_t room, Bytes text) {
     return true;
 }
 
+/* One without quotes cannot stand in If-Match, so it is kept as a weak one. */
+static void read_etag(HttpReply *reply, Bytes value) {
+    char text[LONGEST_TAG - 3];
+    if (value.size == 0 || !keep_text(text, sizeof text, value))
+        return;
+    snprintf(reply->tag, sizeof reply->tag, strchr(text, '"') ? "%s" : "W/\"%s\"", text);
+    reply->has_etag = true;
+}
+
 static void read_content_range(HttpReply *reply, Bytes value) {
     take_prefix(&value, "bytes");
     int64_t first = take_number(&value), last = take_prefix(&value, "-") ? take_number(&value) : -1,
@@ -85,7 +95,7 @@ void http_reply_add_header(HttpReply *reply, Bytes line) {
         int64_t status = take_number(&line);
         reply->status = (int)LESSER(status, 999);
     } else if (take_prefix(&line, "ETag:")) {
-        reply->has_etag = keep_text(reply->tag, sizeof reply->tag, line);
+        read_etag(reply, line);
     } else if (take_prefix(&line, "Last-Modified:") && !reply->has_etag) {
         keep_text(reply->tag, sizeof reply->tag, line);
     } else if (take_prefix(&line, "Content-Length:")) {

@@ -27,7 +27,7 @@ typedef struct HttpReply {
     HttpVerdict verdict;
     const char *problem; /* unless it was answered */
     int status;
-    /* The ETag, else the time of the last change, else empty. */
+    /* The ETag, which has quotes; else the time of the last change, else empty. */
     char tag[LONGEST_TAG + 1];
     char bucket_region[64];
     int64_t retry_after_seconds;

@@ -16,6 +16,7 @@
  */
 typedef struct Walk {
     Listing *listing;
+    const char *name_start; /* see Root */
     const char *segments[MOST_SEGMENTS];
     int segment_count;
     int below_table, below_root;
@@ -61,16 +62,6 @@ static void add_file(const Walk *walk, const char *path, ObjectFacts object) {
     file.object = object;
     file.object.tag = object.tag ? scratch_string(walk->listing->memory, object.tag) : NULL;
     *BUFFER_PUSH(&walk->listing->files, ListedPath) = file;
-}
-
-/* What every name that can match starts with. A bucket then lists only those. */
-static const char *name_start_for(const Walk *walk, const char *path, uint64_t states,
-                                  Scratch *memory) {
-    int state = __builtin_ctzll(states);
-    if (url_scheme(path) != SCHEME_S3 || states >> state != 1 || state == walk->segment_count)
-        return "";
-    return scratch_format(memory, "%.*s", (int)strcspn(walk->segments[state], WILDCARDS "\\"),
-                          walk->segments[state]);
 }
 
 /* Decides what becomes of each entry: 0 to leave it out, else its states. Counts the
@@ -120,12 +111,10 @@ static void announce_subdirectories(const Walk *walk, Level *level, Scratch *mem
            !is_at_limit(walk->listing, level->ahead);
          level->next_announced++) {
         const DirectoryEntry *entry = &level->directory.entries[level->next_announced];
-        uint64_t states = level->chosen[level->next_announced];
-        if (!states || entry->kind != PATH_DIRECTORY)
+        if (!level->chosen[level->next_announced] || entry->kind != PATH_DIRECTORY)
             continue;
-        const char *path = path_join(level->path, entry->name, memory);
-        store_announce_directory(walk->listing->store, path,
-                                 name_start_for(walk, path, states, memory));
+        store_announce_directory(walk->listing->store, path_join(level->path, entry->name, memory),
+                                 "");
         level->ahead++;
     }
 }
@@ -143,12 +132,10 @@ static void walk_directory(Walk *walk, const char *path, uint64_t states, double
     }
 
     Scratch memory = scratch_in(listing->memory->arena);
-    const char *name_start = name_start_for(walk, path, states, &memory);
-    /* A narrowed listing shows no marks. Below the top, looking for them would cost too much. */
-    if (*name_start && depth == 0) {
-        store_announce_directory(listing->store, path, name_start);
+    /* A narrowed listing shows no marks of a table format, so only the top one is narrowed. */
+    const char *name_start = depth == 0 ? walk->name_start : "";
+    if (*name_start)
         table_format_refuse(listing->store, path, &memory);
-    }
     Level level = {path, store_directory(listing->store, path, name_start, &memory)};
     /* A bucket has no empty directories: there, none means that the name is wrong. */
     walk->has_matched |=
@@ -179,45 +166,36 @@ typedef struct Root {
     bool may_be_glob;
     PathKind kind; /* PATH_MISSING for a glob */
     const char *directory;
+    const char *name_start; /* what a glob's matches in a bucket start with, below the directory */
 } Root;
-
-/* In a bucket, asking whether a glob is itself a key would cost each query two round trips. */
-static bool is_s3_glob(const Root *root) {
-    return root->may_be_glob && url_scheme(root->named.path) == SCHEME_S3;
-}
 
 static void find_root(Listing *listing, Root *root) {
     const char *path = root->named.path;
-    root->kind = is_s3_glob(root) ? PATH_MISSING : store_path_kind(listing->store, &root->named);
+    bool is_s3_glob = root->may_be_glob && url_scheme(path) == SCHEME_S3;
+
+    /* Both requests for the glob as a literal name take one round trip. */
+    if (is_s3_glob)
+        store_announce_directory(listing->store, path, "");
+    root->kind = store_path_kind(listing->store, &root->named);
     if (root->kind == PATH_MISSING && !root->may_be_glob)
         store_fail_missing(listing->store, &root->named);
     size_t size = root->kind == PATH_MISSING ? strcspn(path, WILDCARDS) : strlen(path);
     while (root->kind != PATH_DIRECTORY && size > 0 && path[size - 1] != '/')
         size--;
-    if (is_s3_glob(root) && size == strlen(S3_PREFIX))
-        host_fail(FAIL_BAD_PATH, place_of_file(NULL), "the bucket name in \"%s\" has a wildcard",
-                  path);
     root->directory =
         path_join(scratch_format(listing->memory, "%.*s", (int)size, path), "", listing->memory);
-}
-
-/* When a glob has turned out to name something as it stands, drops its other matches. */
-static void prefer_literal_match(ByteBuffer *files, size_t first, const char *glob) {
-    ListedPath *matches = BUFFER_ITEMS(files, ListedPath);
-    size_t kept = first, size = strlen(glob);
-    for (size_t i = first; i < BUFFER_COUNT(files, ListedPath); i++) {
-        const char *path = matches[i].path;
-        if (strncmp(path, glob, size) == 0 &&
-            (!path[size] || path[size] == '/' || glob[size - 1] == '/'))
-            matches[kept++] = matches[i];
-    }
-    if (kept > first)
-        files->size = kept * sizeof(ListedPath);
+    root->name_start = is_s3_glob && root->kind == PATH_MISSING
+                           ? scratch_format(listing->memory, "%.*s",
+                                            (int)strcspn(path + size, WILDCARDS "\\"), path + size)
+                           : "";
+    if (*root->name_start)
+        store_announce_directory(listing->store, root->directory, root->name_start);
 }
 
 static void add_root(Listing *listing, const Root *root, int below_table, double share) {
     const char *path = root->named.path;
-    Walk walk = {listing, .below_table = below_table, .below_root = (int)strlen(root->directory)};
+    Walk walk = {listing, root->name_start, .below_table = below_table,
+                 .below_root = (int)strlen(root->directory)};
     if (root->kind == PATH_FILE) {
         add_file(&walk, path, root->named.object);
         return;
@@ -231,7 +209,7 @@ static void add_root(Listing *listing, const Root *root, int below_table, double
             host_fail(FAIL_LIMIT, place_of_file(NULL), "pattern \"%s\" has too many parts", path);
         walk.segments[walk.segment_count++] = segment;
     }
-    size_t first = BUFFER_COUNT(&listing->files, ListedPath);
+
     if (url_scheme(path) == SCHEME_S3 || !*root->directory ||
         local_path_kind(root->directory) == PATH_DIRECTORY) {
         table_format_refuse_above(listing->store, root->directory, listing->memory);
@@ -240,8 +218,6 @@ static void add_root(Listing *listing, const Root *root, int below_table, double
 
     if (!walk.has_matched)
         host_fail(FAIL_NO_MATCH, place_of_file(NULL), "no file matches \"%s\"", path);
-    if (is_s3_glob(root))
-        prefer_literal_match(&listing->files, first, path);
 }
 
 static void add_paths(Listing *listing, PathList paths, bool are_literal) {
@@ -255,9 +231,9 @@ static void add_paths(Listing *listing, PathList paths, bool are_literal) {
         host_poll();
         /* The footers of many files would be dropped again before their turn. */
         for (; announced < LESSER(i + ANNOUNCED_AHEAD, paths.count); announced++)
-            if (!is_s3_glob(&roots[announced]))
-                store_announce_path(listing->store, &roots[announced].named,
-                                    paths.count <= ANNOUNCED_AHEAD);
+
+            store_announce_path(listing->store, &roots[announced].named,
+                                paths.count <= ANNOUNCED_AHEAD);
         find_root(listing, &roots[i]);
         int same = 0;
         while (roots[i].directory[same] && roots[i].directory[same] == roots[0].directory[same])

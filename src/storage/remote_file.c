@@ -200,13 +200,21 @@ static void move_along_stream(RemoteFile *file, Extent *extent) {
     extent->is_entered = true;
 }
 
+/* A proxy may weaken an ETag, or drop it and leave only a time. */
+static bool tags_differ(const char *a, const char *b) {
+    const char *a_etag = strchr(a, '"'), *b_etag = strchr(b, '"');
+    if (a_etag || b_etag)
+        return a_etag && b_etag && strcmp(a_etag, b_etag) != 0;
+    return *a && *b && strcmp(a, b) != 0;
+}
+
 /* A request that was pinned to a version is refused with these when that is gone. */
 static bool is_of_other_version(const ObjectFacts *facts, const HttpReply *reply) {
     if (!http_reply_is_success(reply))
         return reply->verdict == HTTP_ANSWERED &&
                (reply->status == 404 || reply->status == 412 || reply->status == 416);
     return (reply->object_size >= 0 && reply->object_size != facts->size) ||
-           (*reply->tag && *facts->tag && strcmp(reply->tag, facts->tag) != 0);
+           tags_differ(reply->tag, facts->tag);
 }
 
 static const HttpReply *await_sound_reply(RemoteFile *file, Transfer *transfer) {

@@ -9,7 +9,7 @@
 typedef struct KnownObject {
     StoreEntry entry;
     ObjectFacts facts;
-    bool transfer_is_for_footer;
+
     bool is_refused;
 } KnownObject;
 
@@ -37,6 +37,14 @@ static HttpPart tail_of(const Store *store, const ObjectFacts *facts) {
     return (HttpPart){PART_RANGE, facts->size - size, size};
 }
 
+static void request(Store *store, const char *path, KnownObject *known, HttpPart part) {
+    Scratch memory = scratch_in(store->memory.arena);
+    store_start(
+        store, &known->entry,
+        service_object_request(store_service(store, path), path, &known->facts, part, &memory));
+    scratch_release(&memory);
+}
+
 static void announce(Store *store, const char *path, KnownObject *known, bool for_footer) {
     if (known->entry.transfer)
         return;
@@ -46,13 +54,7 @@ static void announce(Store *store, const char *path, KnownObject *known, bool fo
                                                   facts->tag ? remote_version(facts) : 0);
     if (facts->tag && (!for_footer || facts->size == 0))
         return;
-    Scratch memory = scratch_in(store->memory.arena);
-    known->transfer_is_for_footer = for_footer;
-    store_start(store, &known->entry,
-                service_object_request(
-                    service, path, facts,
-                    for_footer ? tail_of(store, facts) : (HttpPart){PART_TAIL, 0, 1}, &memory));
-    scratch_release(&memory);
+    request(store, path, known, for_footer ? tail_of(store, facts) : (HttpPart){PART_TAIL, 0, 1});
 }
 
 bool remote_object_announce(Store *store, const char *path, ObjectFacts facts, bool for_footer) {
@@ -62,19 +64,32 @@ bool remote_object_announce(Store *store, const char *path, ObjectFacts facts, b
     return !known->entry.transfer || http_is_done(known->entry.transfer);
 }
 
+static bool has_status(const HttpReply *reply, int one, int another, int third) {
+    return reply->verdict == HTTP_ANSWERED &&
+           (reply->status == one || reply->status == another || reply->status == third);
+}
+
 /* Returns the reply when it does not tell the facts. */
 static const HttpReply *learn_facts(Store *store, const char *path, KnownObject *known) {
     if (known->facts.tag)
         return NULL;
     announce(store, path, known, true);
     const HttpReply *reply = http_await(known->entry.transfer);
-    /* Only an empty object has no last byte. */
+    /* Some servers refuse a tail, or one that is longer than the object. */
+    if (reply->part.kind == PART_TAIL && has_status(reply, 400, 416, 501)) {
+        request(store, path, known, (HttpPart){PART_RANGE, 0, 1});
+        reply = http_await(known->entry.transfer);
+    }
+    /* Only an empty object has no first byte. */
     bool is_empty = reply->verdict == HTTP_ANSWERED && reply->status == 416;
     if (!is_empty && !http_reply_is_success(reply))
         return reply;
+    if (!is_empty && reply->object_size < 0)
+        host_fail(FAIL_REMOTE, place_of_file(NULL),
+                  "could not read \"%s\": the server does not tell its size", path);
     known->facts.size = is_empty ? 0 : reply->object_size;
     known->facts.tag = scratch_string(&store->memory, reply->tag);
-    if (is_empty || reply->size == 0 || (!known->transfer_is_for_footer && reply->size == 1))
+    if (is_empty || reply->size <= 1)
         store_end_transfer(&known->entry);
     return NULL;
 }
@@ -82,8 +97,7 @@ static const HttpReply *learn_facts(Store *store, const char *path, KnownObject 
 bool remote_object_find(Store *store, const char *path, ObjectFacts *facts) {
     KnownObject *known = known_object(store, path, *facts);
     const HttpReply *refusal = known->is_refused ? NULL : learn_facts(store, path, known);
-    if (refusal &&
-        (refusal->verdict != HTTP_ANSWERED || (refusal->status != 403 && refusal->status != 404)))
+    if (refusal && !has_status(refusal, 400, 403, 404))
         service_fail(store_service(store, path), "read", path, refusal, store->memory.arena);
     known->is_refused |= refusal != NULL;
     if (!known->is_refused)

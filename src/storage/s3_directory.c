@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "storage/s3_xml.h"
 
-#define MOST_ENTRIES 10000000
+#define MOST_LISTED_BYTES (1 << 30)
 #define MOST_PAGES 100000
 
 typedef struct KnownDirectory {
@@ -83,6 +83,7 @@ static void read_pages(Store *store, KnownDirectory *known, bool may_be_denied) 
     ByteBuffer entries = buffer_in(arena);
     Scratch memory = scratch_in(arena);
     uint64_t last_token = 0;
+    size_t listed_bytes = 0;
     for (int pages = 1; !known->is_read; pages++) {
         const HttpReply *reply = http_await(known->entry.transfer);
         known->is_denied = may_be_denied && reply->verdict == HTTP_ANSWERED && reply->status == 403;
@@ -106,10 +107,11 @@ static void read_pages(Store *store, KnownDirectory *known, bool may_be_denied) 
         uint64_t token = hash_of_bytes(bytes_of_string(page.next_token));
         if (token == last_token)
             reject_listing(prefix, "the listing repeats a page");
-        if (pages == MOST_PAGES || BUFFER_COUNT(&entries, DirectoryEntry) > MOST_ENTRIES)
+        listed_bytes += reply->size;
+        if (pages == MOST_PAGES || listed_bytes > MOST_LISTED_BYTES)
             host_fail(FAIL_LIMIT, place_of_file(NULL),
-                      "\"%s\" has more than %d entries or %d pages", prefix, MOST_ENTRIES,
-                      MOST_PAGES);
+                      "the listing of \"%s\" is longer than %d MB or %d pages", prefix,
+                      MOST_LISTED_BYTES >> 20, MOST_PAGES);
         last_token = token;
         request_page(store, known, page.next_token);
     }

@@ -26,6 +26,15 @@ static const char *bucket_of(const char *path, Scratch *memory) {
     return bucket;
 }
 
+/* A gateway might resolve these, and lead a request out of the endpoint's path. */
+static const char *encoded_key_of(const char *path, Scratch *memory) {
+    const char *key = service_key_of(path), *enclosed = scratch_format(memory, "/%s/", key);
+    if (strstr(enclosed, "/./") || strstr(enclosed, "/../"))
+        host_fail(FAIL_BAD_PATH, place_of_file(NULL),
+                  "\"%s\" has \".\" or \"..\" between its slashes", path);
+    return url_encode(key, true, memory);
+}
+
 /* Ends in a slash. */
 static const char *bucket_url(const Service *service, const char *path, Scratch *memory) {
     const char *bucket = bucket_of(path, memory), *region = region_of(service),
@@ -65,7 +74,7 @@ HttpRequest service_object_request(const Service *service, const char *path,
                             .follows_redirects = true, .timeout_ms = service->timeout_ms}
             : s3_request(service,
                          scratch_format(memory, "%s%s", bucket_url(service, path, memory),
-                                        url_encode(service_key_of(path), true, memory)),
+                                        encoded_key_of(path, memory)),
                          part);
     request.etag = tag_is_strong(facts->tag) ? facts->tag : NULL;
     return request;

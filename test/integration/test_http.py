@@ -100,7 +100,7 @@ def test_retry_after_is_obeyed(db, web, table):
     assert time.monotonic() - started > 0.99
 
 
-@pytest.mark.parametrize(("status", "code"), [(400, "58030"), (403, "42501"), (404, "58P01")])
+@pytest.mark.parametrize(("status", "code"), [(405, "58030"), (403, "42501"), (404, "58P01")])
 def test_lasting_refusals_are_not_retried(db, web, table, status, code):
     web.fault = lambda request: (status, {}, b"")
     assert db.error(f"SELECT * FROM {table}")[0] == code
@@ -118,6 +118,47 @@ def test_a_server_that_ignores_range(db, web, files, checksum, states_length, pa
     table = db.table(f"{web.url}/padded", read_mode="range")
     assert db.value(CHECKSUM.format(table)) == checksum
     assert db.column(f"SELECT n FROM {db.table(f'{web.url}/small')}") == [1, 2]
+
+
+@pytest.mark.parametrize("status", [400, 416, 501])
+def test_a_server_that_refuses_a_tail(db, web, checksum, status):
+    web.fault = lambda request: (status, {}, b"") if "=-" in request.headers["Range"] else None
+    assert db.value(CHECKSUM.format(db.table(f"{web.url}/events"))) == checksum
+    assert db.column(f"SELECT n FROM {db.table(f'{web.url}/small')}") == [1, 2]
+
+
+@pytest.mark.parametrize("form", ["W/{}", "{bare}", ""])
+def test_another_form_of_the_same_etag_is_no_change(db, web, table, checksum, form):
+    def retag(request, status, headers, body):
+        if "If-Match" in request.headers:
+            headers = headers | {
+                "Last-Modified": "today",
+                "ETag": form.format(headers["ETag"], bare=headers["ETag"][1:-1]),
+            }
+        return status, headers, body
+
+    web.rewrite = retag
+    assert db.value(CHECKSUM.format(table)) == checksum
+
+
+def test_an_outage_that_has_ended_does_not_fail_a_slow_reader(db, web, table):
+    refusals = Counter()
+
+    def refuse_later_groups(request):
+        first = request.headers["Range"][6:].split("-")[0]
+        if first and int(first) > len(event_file()) / 2 and refusals[first] < 6:
+            refusals[first] += 1
+            return 503, {}, b""
+
+    web.fault = refuse_later_groups
+    db.run(f"BEGIN; DECLARE slow CURSOR FOR SELECT id FROM {table}")
+    ids = []
+    while len(ids) < ROWS / 2 and min(refusals.values(), default=0) < 6:
+        ids += db.column("FETCH 2000 FROM slow")
+        time.sleep(0.9)
+    ids += db.column("FETCH ALL FROM slow")
+    db.run("COMMIT")
+    assert ids == list(range(ROWS))
 
 
 def test_another_range_than_was_asked_for_is_an_error(db, web, table):
@@ -226,6 +267,14 @@ def test_passwords_and_queries_are_never_shown(db, web, files):
         message = db.error(f"SELECT * FROM {db.table(address, columns)}")[1]
         assert name in message
         assert "hunter" not in message
+
+
+def test_a_failed_import_shows_no_address(db, web):
+    db.run(
+        f"CREATE FUNCTION signed(jsonb) RETURNS text[] LANGUAGE sql AS $$SELECT ARRAY['{web.url}/small?hunter2']$$"
+    )
+    code, message = db.error("SELECT import_parquet('t', 'absent', 'parquet', 'signed', '{}')")
+    assert (code, "hunter" in message) == ("3F000", False)
 
 
 def test_certificates_are_verified(db, web, files):

@@ -87,7 +87,7 @@ def test_no_local_path_hides_among_s3_paths(db, proxy, server, user, path):
         # Each of these is one key, which the bucket does not have.
         for value in f"{path} PG_VERSION", f'{path} "{local}', f"{path}/../../../..{local}":
             db.run(change, value)
-            assert db.error(f"SELECT * FROM {table}")[0] in ("58P01", "58030"), value
+            assert db.error(f"SELECT * FROM {table}")[0] in ("58P01", "HV00A"), value
         assert db.error(f"ALTER FOREIGN TABLE {table} OPTIONS (files_func 'f')")[0] == DENIED
 
 

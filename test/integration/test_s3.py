@@ -208,7 +208,7 @@ def test_markers_and_bookkeeping_are_skipped(db, minio, server):
 
 
 @pytest.mark.parametrize("mark", ["_delta_log/0.json", ".hoodie/x", "metadata/v1.metadata.json"])
-@pytest.mark.parametrize("path", ["t", "t/k=1", "t/k=*/*.parquet"])
+@pytest.mark.parametrize("path", ["t", "t/k=1", "t/k=*/*.parquet", "*/k=*/f*"])
 def test_table_formats_are_refused(db, minio, server, mark, path):
     bucket = minio.bucket({"t/k=1/f.parquet": numbers_file(1), f"t/{mark}": b"{}"})
     assert db.error(f"SELECT * FROM {db.table(f'{bucket}/{path}', 'n int', server)}")[0] == "0A000"
@@ -267,6 +267,43 @@ def test_a_prepared_statement_sees_each_change(db, minio, server):
     minio.put(f"{bucket}/t/b", numbers_file(10))
     assert db.value("EXECUTE total") == db.value(f"SELECT sum(n) FROM {table}") == 12
     db.run("COMMIT")
+
+
+@pytest.mark.parametrize("other", [0, 1])
+def test_a_partition_that_was_only_planned_is_listed_again(db, minio, server, other):
+    bucket = minio.bucket({"1/a": numbers_file(1), "2/a": numbers_file(2)})
+    parent = f"parent{other}"
+    db.run(f"CREATE TABLE {parent} (n int) PARTITION BY LIST (n)")
+    for n in 1, 2:
+        db.run(
+            f"ALTER TABLE {parent} ATTACH PARTITION {db.table(f'{bucket}/{n}/', 'n int', server)} FOR VALUES IN ({n})"
+        )
+    db.run(
+        f"BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; PREPARE {parent} AS SELECT count(*) FROM {parent} WHERE n = $1"
+    )
+    assert db.value(f"EXECUTE {parent}({other})") == other
+    minio.put(f"{bucket}/2/b", numbers_file(2))
+    assert db.value(f"EXECUTE {parent}(2)") == 2
+    db.run("COMMIT")
+
+
+def test_a_literal_name_beats_a_glob_even_when_it_is_pruned(db, minio, server):
+    bucket = minio.bucket({"d[1]/k=1/f": numbers_file(1), "d1/k=2/f": numbers_file(2)})
+    table = db.table(f"{bucket}/d[1]/", server=server)
+    assert db.run(f"SELECT * FROM {table}") == [(1, 1)]
+    assert db.run(f"SELECT * FROM {table} WHERE k = 2") == []
+
+
+def test_an_import_makes_one_path_of_each_key(db, minio, server):
+    bucket = minio.bucket({'x" "y.parquet': numbers_file(1), 'z "quoted".parquet': numbers_file(2)})
+    db.run(
+        f'CREATE SCHEMA quotes; IMPORT FOREIGN SCHEMA "{bucket}" FROM SERVER {server} INTO quotes'
+    )
+    for name in db.column(
+        "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'quotes'::regnamespace"
+    ):
+        assert db.value(f"SELECT count(*) FROM {name}") == 1
+    assert db.value('SELECT n FROM quotes."z ""quoted"""') == 2
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])
@@ -334,7 +371,8 @@ def test_keys_that_allow_one_prefix_are_enough(db, minio):
         ({}, "{}/g*", "58P01", "no file matches"),
         ({}, "{}-absent/f", "58P01", "NoSuchBucket"),
         ({}, "s3://b@localhost#/f", "HV00A", "bucket name"),
-        ({}, "s3://b*/f", "HV00A", "wildcard"),
+        ({}, "s3://b*/f", "HV00A", "bucket name"),
+        ({}, "{}/a/../f", "HV00A", "between its slashes"),
         ({}, "gs://b/f", "0A000", "s3://"),
     ],
 )
