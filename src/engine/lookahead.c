@@ -34,6 +34,7 @@ struct Lookahead {
 
     Upcoming pieces[MOST_PIECES]; /* a ring, whose first is the scan's current piece */
     unsigned first, count;
+    bool has_current;
 
     unsigned piece_window;
     int64_t byte_window, bytes;
@@ -262,14 +263,19 @@ static void finish_current(Lookahead *lookahead) {
     drop_first(lookahead);
 }
 
+void lookahead_fill(Lookahead *lookahead) {
+    move_pieces_on(lookahead, 0);
+    while (may_claim_more(lookahead) &&
+           (lookahead->spans ? add_next_spans : add_next_piece)(lookahead))
+        move_pieces_on(lookahead, lookahead->count - 1);
+}
+
 const Assignment *lookahead_next(Lookahead *lookahead) {
-    if (lookahead->count > 0)
+    if (lookahead->has_current)
         finish_current(lookahead);
     for (;;) {
-        move_pieces_on(lookahead, 0);
-        while (may_claim_more(lookahead) &&
-               (lookahead->spans ? add_next_spans : add_next_piece)(lookahead))
-            move_pieces_on(lookahead, lookahead->count - 1);
+        lookahead_fill(lookahead);
+        lookahead->has_current = lookahead->count > 0;
         if (lookahead->count == 0)
             return NULL;
         Upcoming *first = piece_at(lookahead, 0);
@@ -282,7 +288,7 @@ const Assignment *lookahead_next(Lookahead *lookahead) {
 }
 
 void lookahead_note_rows(Lookahead *lookahead) {
-    if (lookahead->current_has_rows || lookahead->count == 0)
+    if (lookahead->current_has_rows || !lookahead->has_current)
         return;
     lookahead->current_has_rows = lookahead->has_seen_rows = true;
     lookahead->empty_pieces = 0;

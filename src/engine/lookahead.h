@@ -20,6 +20,9 @@ void lookahead_destroy(Lookahead *lookahead);
 /* Makes a new lookahead go through spans, and leave the claims alone. */
 void lookahead_visit(Lookahead *lookahead, const RowSpan *spans, const RowSpan *end);
 
+/* Requests what there is room for. Waits only for a footer, and only when it has no piece. */
+void lookahead_fill(Lookahead *lookahead);
+
 /* The next piece, with its bytes on their way, or NULL. It lasts until the next call. */
 const Assignment *lookahead_next(Lookahead *lookahead);
 

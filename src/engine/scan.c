@@ -70,35 +70,40 @@ static void note_filters_that_hold(BatchScan *scan) {
     }
 }
 
-static void start_on_file(BatchScan *scan) {
-    work_queue_pin_version(scan->claims.queue, scan->file->index, scan->batch.source);
-    note_filters_that_hold(scan);
-}
-
 void scan_open_file(BatchScan *scan, int file) {
     if (!scan->file || scan->file->index != file) {
         shared_file_assign(&scan->file, NULL);
         scan->file = shared_file_open(&scan->setup, file, scan->arena);
         shared_file_show(scan->file, &scan->batch);
     }
-    start_on_file(scan);
+    work_queue_pin_version(scan->claims.queue, file, scan->batch.source);
+    note_filters_that_hold(scan);
+}
+
+static Lookahead *lookahead_of(BatchScan *scan) {
+    if (scan->lookahead)
+        return scan->lookahead;
+    scan->lookahead = lookahead_create(&scan->claims, &scan->query, scan->file, scan->arena);
+    if (scan->spans)
+        lookahead_visit(scan->lookahead, scan->spans, scan->spans_end);
+    /* The pass may stay in the file that the one before it left open. */
+    if (scan->file)
+        note_filters_that_hold(scan);
+    return scan->lookahead;
+}
+
+void scan_fetch_ahead(BatchScan *scan) {
+    if (scan->setup.buffer_bytes > 0)
+        lookahead_fill(lookahead_of(scan));
 }
 
 static const Assignment *take_from_lookahead(BatchScan *scan) {
-    bool is_first = !scan->lookahead;
-    if (is_first) {
-        scan->lookahead = lookahead_create(&scan->claims, &scan->query, scan->file, scan->arena);
-        if (scan->spans)
-            lookahead_visit(scan->lookahead, scan->spans, scan->spans_end);
-    }
-    const Assignment *next = lookahead_next(scan->lookahead);
+    const Assignment *next = lookahead_next(lookahead_of(scan));
     if (next && next->file != scan->file) {
         shared_file_assign(&scan->file, next->file);
         shared_file_show(scan->file, &scan->batch);
-        is_first = true;
+        note_filters_that_hold(scan);
     }
-    if (next && is_first)
-        start_on_file(scan);
     return next;
 }
 

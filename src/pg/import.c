@@ -172,6 +172,31 @@ static bool is_one_data_set(const Importer *importer, const char *path, Director
     return has_partitions;
 }
 
+static ListedPath path_of_entry(Importer *importer, const char *directory,
+                                const DirectoryEntry *entry) {
+    ListedPath listed =
+        listed_path_of(path_join(directory, entry->name, &importer->memory), &importer->memory);
+    listed.object = entry->object;
+    return listed;
+}
+
+static void import_entries(Importer *importer, const char *path, Directory directory) {
+    /* Under LIMIT TO, most footers are not wanted. */
+    size_t announced =
+        importer->statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO ? directory.count : 0;
+    for (size_t i = 0; i < directory.count; i++) {
+        for (; announced < Min(i + ANNOUNCED_AHEAD, directory.count); announced++) {
+            const DirectoryEntry *next = &directory.entries[announced];
+            ListedPath listed = path_of_entry(importer, path, next);
+            if (next->kind == PATH_FILE && !name_is_bookkeeping(next->name))
+                store_announce_file(importer->store, &listed);
+        }
+        const DirectoryEntry *entry = &directory.entries[i];
+        if (!name_is_bookkeeping(entry->name))
+            import_path(importer, path_of_entry(importer, path, entry), entry->name, entry->kind);
+    }
+}
+
 List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
     Importer importer = {statement, .options = table_options_from(statement->options),
                          .store = store_for_server(server),
@@ -207,13 +232,6 @@ List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
         import_path(&importer, listed, last_segment(path), kind);
         return importer.statements;
     }
-    for (const DirectoryEntry *entry = directory.entries;
-         entry < directory.entries + directory.count; entry++) {
-        if (name_is_bookkeeping(entry->name))
-            continue;
-        listed = listed_path_of(path_join(path, entry->name, &importer.memory), &importer.memory);
-        listed.object = entry->object;
-        import_path(&importer, listed, entry->name, entry->kind);
-    }
+    import_entries(&importer, path, directory);
     return importer.statements;
 }

@@ -94,6 +94,19 @@ static TableReader *start_reader(SortedScan *sorted, ListedPath *files, int coun
     return reader;
 }
 
+static void merge_files(SortedScan *sorted) {
+    const FileList *files = &sorted->run->files;
+    List *readers = NIL;
+    ListCell *cell;
+    for (int i = 0; i < files->count; i++) {
+        TableReader *reader = start_reader(sorted, &files->files[i], 1);
+        scan_fetch_ahead(reader->scan);
+        readers = lappend(readers, reader);
+    }
+    foreach (cell, readers)
+        add_stream(sorted, lfirst(cell));
+}
+
 static void sort_all_rows(SortedScan *sorted) {
     const Table *table = sorted->run->table;
     AttrNumber *attributes = palloc(sorted->key_count * sizeof *attributes);
@@ -132,8 +145,7 @@ SortedScan *sorted_scan_start(ScanRun *run, List *attributes) {
     else if (files->count > most_merged_files(options))
         sort_all_rows(sorted);
     else
-        for (int i = 0; i < files->count; i++)
-            add_stream(sorted, start_reader(sorted, &files->files[i], 1));
+        merge_files(sorted);
     binaryheap_build(sorted->heap);
     MemoryContextSwitchTo(caller);
     return sorted;

@@ -105,6 +105,18 @@ def test_requests_overlap_across_files_and_directories(db, minio, proxy, server)
     assert 16 <= most[False] <= 33
 
 
+def test_requests_overlap_in_an_import_and_a_sorted_merge(db, minio, proxy, server):
+    bucket = minio.bucket({f"f{i}.parquet": numbers_file(i, i + 20) for i in range(20)})
+    proxy.delay = 0.2
+    db.run(f'CREATE SCHEMA many; IMPORT FOREIGN SCHEMA "{bucket}" FROM SERVER {server} INTO many')
+    assert proxy.most_in_flight >= 10
+    query = f"SELECT n FROM {db.table(bucket, 'n int', server, sorted='n')} ORDER BY n"
+    proxy.take_requests()
+    assert db.column(query) == list(range(40))
+    assert proxy.most_in_flight >= 10
+    assert "Sort" not in [node["Node Type"] for node in db.nodes(query, "COSTS")]
+
+
 def test_a_small_buffer_bounds_each_request_and_fetches_once(db, minio, proxy, server):
     data = event_file(False, ROWS)
     table = db.table(minio.bucket({"e": data}) + "/e", server=server, read_mode="range")
