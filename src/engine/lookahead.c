@@ -28,14 +28,12 @@ struct Lookahead {
 
     FileClaim files[MOST_FILES]; /* claimed and announced, but not open */
     int file_count;
-
     SharedOpenFile *file;       /* the last one opened */
     const Piece *indexed_until; /* among its pieces */
 
     Upcoming pieces[MOST_PIECES]; /* a ring, whose first is the scan's current piece */
     unsigned first, count;
     bool has_current;
-
     unsigned piece_window;
     int64_t byte_window, bytes;
     bool has_requested, has_seen_rows, current_has_rows;

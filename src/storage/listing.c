@@ -124,7 +124,6 @@ static void walk_directory(Walk *walk, const char *path, uint64_t states, double
     if (depth > DEEPEST_TREE)
         host_fail(FAIL_LIMIT, place_of_file(NULL), "directory \"%s\" is nested more than %d deep",
                   path, DEEPEST_TREE);
-
     if (is_at_limit(listing, 0) && listing->files.size > 0) {
         listing->unread_share += share;
         walk->has_matched = true;
@@ -172,7 +171,6 @@ typedef struct Root {
 static void find_root(Listing *listing, Root *root) {
     const char *path = root->named.path;
     bool is_s3_glob = root->may_be_glob && url_scheme(path) == SCHEME_S3;
-
     /* Both requests for the glob as a literal name take one round trip. */
     if (is_s3_glob)
         store_announce_directory(listing->store, path, "");
@@ -215,7 +213,6 @@ static void add_root(Listing *listing, const Root *root, int below_table, double
         table_format_refuse_above(listing->store, root->directory, listing->memory);
         walk_directory(&walk, root->directory, with_skippable_segments(&walk, 1), share, 0);
     }
-
     if (!walk.has_matched)
         host_fail(FAIL_NO_MATCH, place_of_file(NULL), "no file matches \"%s\"", path);
 }
@@ -231,7 +228,6 @@ static void add_paths(Listing *listing, PathList paths, bool are_literal) {
         host_poll();
         /* The footers of many files would be dropped again before their turn. */
         for (; announced < LESSER(i + ANNOUNCED_AHEAD, paths.count); announced++)
-
             store_announce_path(listing->store, &roots[announced].named,
                                 paths.count <= ANNOUNCED_AHEAD);
         find_root(listing, &roots[i]);
