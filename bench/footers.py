@@ -9,6 +9,7 @@ from harness import data_directory, footer_cache_bytes, medians, session, value
 
 PROJECT = Path(__file__).parents[1]
 PARSE = "SELECT count(*) FROM parquet_column_chunks(%s, %s::text::text[])"
+RUNS = 101
 
 
 def main() -> None:
@@ -28,13 +29,23 @@ def main() -> None:
                     "pyarrow": partial(pq.read_metadata, path),
                     "function": partial(value, conn, PARSE, path, array),
                 },
-                21,
+                RUNS,
             )
         parse = float(subprocess.check_output([PROJECT / "build/parse_footer", path, str(count)]))
         pyarrow, function = times["pyarrow"], times["function"]
         print(
             f"{count:7} {pyarrow:11.1f} {parse:9.2f} {pyarrow / parse:7.1f} {function:12.2f} {pyarrow / function:7.1f} {kept // 1024:8}"
         )
+    with session() as conn:
+        # pyarrow's turn leaves the CPU's caches as cold as they are for the calls above.
+        times = medians(
+            {
+                "pyarrow": partial(pq.read_metadata, path),
+                "call": partial(value, conn, PARSE, None, "{}"),
+            },
+            RUNS,
+        )
+    print(f"The same call with a NULL path, which reads no file: {times['call']:.2f} ms")
 
 
 if __name__ == "__main__":
