@@ -31,9 +31,10 @@ struct Lookahead {
     SharedOpenFile *file;       /* the last one opened */
     const Piece *indexed_until; /* among its pieces */
 
-    Upcoming pieces[MOST_PIECES]; /* a ring, whose first is the scan's current piece */
+    Upcoming pieces[MOST_PIECES]; /* a ring */
     unsigned first, count;
-    bool has_current;
+    bool has_current; /* the first was handed to the scan, and not only requested */
+
     unsigned piece_window;
     int64_t byte_window, bytes;
     bool has_requested, has_seen_rows, current_has_rows;

@@ -37,8 +37,7 @@ void scan_start(BatchScan *scan, const ScanQuery *query, WorkQueue *queue);
 /* Reads just these spans from now on, without pruning. Those of one group must ascend. */
 void scan_visit(BatchScan *scan, const RowSpan *spans, size_t count);
 
-/* Starts on remote files' pages before the first scan_next(), so that several scans wait together.
- */
+/* Requests remote pages before the first scan_next(), so that several scans wait together. */
 void scan_fetch_ahead(BatchScan *scan);
 
 /* Fills `scan->batch` with at least one row. False at the end. */

@@ -180,17 +180,20 @@ static ListedPath path_of_entry(Importer *importer, const char *directory,
     return listed;
 }
 
+static void announce_entry(Importer *importer, const char *directory, const DirectoryEntry *entry) {
+    if (entry->kind != PATH_FILE || name_is_bookkeeping(entry->name))
+        return;
+    ListedPath listed = path_of_entry(importer, directory, entry);
+    store_announce_file(importer->store, &listed);
+}
+
 static void import_entries(Importer *importer, const char *path, Directory directory) {
     /* Under LIMIT TO, most footers are not wanted. */
     size_t announced =
         importer->statement->list_type == FDW_IMPORT_SCHEMA_LIMIT_TO ? directory.count : 0;
     for (size_t i = 0; i < directory.count; i++) {
-        for (; announced < Min(i + ANNOUNCED_AHEAD, directory.count); announced++) {
-            const DirectoryEntry *next = &directory.entries[announced];
-            ListedPath listed = path_of_entry(importer, path, next);
-            if (next->kind == PATH_FILE && !name_is_bookkeeping(next->name))
-                store_announce_file(importer->store, &listed);
-        }
+        for (; announced < Min(i + ANNOUNCED_AHEAD, directory.count); announced++)
+            announce_entry(importer, path, &directory.entries[announced]);
         const DirectoryEntry *entry = &directory.entries[i];
         if (!name_is_bookkeeping(entry->name))
             import_path(importer, path_of_entry(importer, path, entry), entry->name, entry->kind);
