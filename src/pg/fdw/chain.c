@@ -1,8 +1,8 @@
 #include "pg/fdw/chain.h"
 
 #include "pg/aggregate/aggregate_operator.h"
+#include "pg/child/child_operator.h"
 #include "pg/join/join_operator.h"
-#include "pg/operator/child_operator.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/operator/tuple_operator.h"
 #include "pg/scan/merge_operator.h"

@@ -5,7 +5,7 @@
 #include "executor/executor.h"
 #include "nodes/extensible.h"
 
-#include "pg/operator/child_plan.h"
+#include "pg/child/child_plan.h"
 
 typedef struct CustomNode {
     CustomScanState base;

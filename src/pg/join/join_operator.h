@@ -10,7 +10,7 @@
 #ifndef FDW_JOIN_OPERATOR_H
 #define FDW_JOIN_OPERATOR_H
 
-#include "pg/operator/child_plan.h"
+#include "pg/child/child_plan.h"
 
 /* `children` has a ChildPlan for the probe side, and one for the build side. */
 OperatorState *join_operator_begin(const JoinOperator *plan, List *children, OperatorState base);

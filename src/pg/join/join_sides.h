@@ -6,7 +6,7 @@
 #define FDW_JOIN_SIDES_H
 
 #include "engine/join/join_setup.h"
-#include "pg/operator/child_plan.h"
+#include "pg/child/child_plan.h"
 
 typedef struct JoinSides {
     const JoinOperator *plan;

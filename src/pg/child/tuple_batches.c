@@ -1,4 +1,4 @@
-#include "pg/operator/tuple_batches.h"
+#include "pg/child/tuple_batches.h"
 
 #include "executor/executor.h"
 #include "utils/lsyscache.h"

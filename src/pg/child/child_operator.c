@@ -1,4 +1,4 @@
-#include "pg/operator/child_operator.h"
+#include "pg/child/child_operator.h"
 
 #include "pg/operator/node_counters.h"
 

@@ -1,12 +1,12 @@
-#include "pg/operator/child_plan.h"
+#include "pg/child/child_plan.h"
 
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "pg/child/tuple_batches.h"
 #include "pg/expr/column_positions.h"
 #include "pg/host/host.h"
-#include "pg/operator/tuple_batches.h"
 
 /* Returns an element for each column of the node's tuples: the plain column that it is, or NULL. */
 static List *plain_columns_of(const PlanState *node) {

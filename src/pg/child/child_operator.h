@@ -2,7 +2,7 @@
 #ifndef FDW_CHILD_OPERATOR_H
 #define FDW_CHILD_OPERATOR_H
 
-#include "pg/operator/child_plan.h"
+#include "pg/child/child_plan.h"
 
 OperatorState *child_operator_begin(ChildPlan *child, OperatorState base);
 
