@@ -31,4 +31,14 @@ struct BatchSource {
     OpenFilters open_filters;
 };
 
+/* Goes to the end of a source without open filters, and returns how many rows it had left. */
+static inline int64_t batch_source_count(BatchSource *source) {
+    int64_t rows = 0;
+    if (source->count_rows)
+        return source->count_rows(source);
+    while (source->next(source))
+        rows += source->batch->row_count;
+    return rows;
+}
+
 #endif

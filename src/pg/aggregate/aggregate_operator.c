@@ -7,6 +7,7 @@
 #include "utils/memutils.h"
 
 #include "pg/aggregate/group_output.h"
+#include "pg/expr/column_positions.h"
 #include "pg/expr/host_expr.h"
 #include "pg/host/host.h"
 #include "pg/operator/explain.h"
@@ -115,6 +116,17 @@ static Pass *open_groups(OperatorState *state, bool settles_filters) {
     return &aggregate->pass;
 }
 
+/* Dropping the rows that have some value of a key takes only that key's groups from the result. */
+static void offer_filter(OperatorState *state, RunTimeFilter filter) {
+    const AggregateOperatorState *aggregate = (AggregateOperatorState *)state;
+    const Var *column = as_plain_column(filter.key);
+    if (column && column->varattno <= list_length(aggregate->keys) &&
+        !aggregate->unrepeatable_having && state->input->methods->offer_filter)
+        state->input->methods->offer_filter(
+            state->input,
+            (RunTimeFilter){list_nth(aggregate->keys, column->varattno - 1), filter.keys});
+}
+
 static void describe(OperatorState *state, ExplainState *explain) {
     const AggregateOperator *plan = ((AggregateOperatorState *)state)->plan;
     explain_expressions("Group Key", plan->keys, state->node, explain);
@@ -154,6 +166,7 @@ static void detach(OperatorState *state) {
 
 OperatorState *aggregate_operator_begin(const AggregateOperator *plan, OperatorState base) {
     static const OperatorMethods methods = {.open = open_groups,
+                                            .offer_filter = offer_filter,
                                             .stop = stop,
                                             .describe = describe,
                                             .prepare_sharing = prepare_sharing,

@@ -16,6 +16,10 @@ static Pass *open_child(OperatorState *state, bool settles_filters) {
     return child_plan_open(((ChildOperatorState *)state)->child);
 }
 
+static void offer_filter(OperatorState *state, RunTimeFilter filter) {
+    child_plan_offer_filter(((ChildOperatorState *)state)->child, filter);
+}
+
 static void add_to_count(OperatorState *state, ScanCounter counter, int64 amount) {
     node_counters_add(counters_of(state), counter, amount);
 }
@@ -43,6 +47,7 @@ static void detach(OperatorState *state) {
 
 OperatorState *child_operator_begin(ChildPlan *child, OperatorState base) {
     static const OperatorMethods methods = {.open = open_child,
+                                            .offer_filter = offer_filter,
                                             .count = add_to_count,
                                             .stop = stop,
                                             .report = report,

@@ -48,7 +48,8 @@ BatchLayout batch_layout_of(TupleDesc descriptor, List *attributes, EState *esta
                           .evaluation =
                               estate ? CreateExprContext(estate) : CreateStandaloneExprContext(),
                           .row = MakeSingleTupleTableSlot(descriptor, &TTSOpsVirtual)};
-    layout.evaluation->ecxt_scantuple = ExecStoreAllNullTuple(layout.row);
+    layout.evaluation->ecxt_scantuple = layout.evaluation->ecxt_outertuple =
+        ExecStoreAllNullTuple(layout.row);
 
     for (int i = 0; i < descriptor->natts; i++)
         layout.column_of_attribute[i] = ABSENT;

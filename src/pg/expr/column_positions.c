@@ -13,6 +13,12 @@ Expr *column_at(int position, const Expr *like) {
     return (Expr *)column;
 }
 
+const Var *as_plain_column(const Expr *expr) {
+    while (IsA(expr, RelabelType))
+        expr = ((const RelabelType *)expr)->arg;
+    return IsA(expr, Var) ? (const Var *)expr : NULL;
+}
+
 static bool is_same_column(const Expr *a, const Expr *b) {
     if (IsA(a, Var) && IsA(b, Var))
         return ((const Var *)a)->varno == ((const Var *)b)->varno &&

@@ -12,6 +12,9 @@
 /* Returns a reference to the column at `position`, which counts from 1, with the type of `like`. */
 Expr *column_at(int position, const Expr *like);
 
+/* Returns the column that an expression is, perhaps under another type's name; or else NULL. */
+const Var *as_plain_column(const Expr *expr);
+
 /*
  * Returns the position in `columns` of a Var or a PlaceHolderVar, or 0 if it is not there. It does
  * not matter which outer joins may have made either one NULL.

@@ -5,7 +5,7 @@
 #include "executor/executor.h"
 #include "nodes/extensible.h"
 
-#include "pg/child/child_plan.h"
+#include "pg/child/stand_ins.h"
 
 typedef struct CustomNode {
     CustomScanState base;
@@ -22,7 +22,7 @@ static OperatorState *find_batch_giver(PlanState *node) {
     bool is_ours =
         IsA(node, CustomScanState) && ((CustomScanState *)node)->methods->BeginCustomScan == begin;
     const Chain *chain = is_ours ? chain_of((CustomScanState *)node) : foreign_node_chain(node);
-    return chain ? chain->batch_giver : NULL;
+    return chain ? chain->batch_giver : stand_in_for(node, find_batch_giver);
 }
 
 static void begin(CustomScanState *node, EState *estate, int flags) {

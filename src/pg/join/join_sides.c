@@ -45,20 +45,13 @@ int join_sides_child_column(const JoinSides *sides, int column) {
         ->layout.column_of_attribute[list_nth_int(sides->plan->positions, column) - 1];
 }
 
-/* Returns the column that a key is, or NULL if it is computed. */
-static const Var *as_column(Expr *key) {
-    while (IsA(key, RelabelType))
-        key = ((RelabelType *)key)->arg;
-    return IsA(key, Var) ? (Var *)key : NULL;
-}
-
 int join_sides_set_column(const JoinSides *sides, int index) {
     Expr *key = list_nth(sides->plan->keys[BUILD_SIDE], index);
     ValueType type = value_type_of(sql_type_base((SqlType){exprType((Node *)key), -1}));
     if (type.id != TYPE_DECIMAL && type_form(type) == FORM_INT)
         return SET_OF_WORDS;
     /* The statistics of a file are in UTF-8, and stored text is in the database's encoding. */
-    const Var *column = as_column(key);
+    const Var *column = as_plain_column(key);
     if (type_form(type) != FORM_BYTES || !column ||
         (type.id == TYPE_TEXT && GetDatabaseEncoding() != PG_UTF8))
         return NO_SET;
@@ -109,9 +102,9 @@ static bool may_drop_rows(JoinRules rules, JoinSide side) {
  */
 static Expr *equated_with(const JoinOperator *plan, JoinSide side, const Var *column) {
     for (int i = 0; column && i < list_length(plan->keys[side]); i++) {
-        const Var *key = as_column(list_nth(plan->keys[side], i));
+        const Var *key = as_plain_column(list_nth(plan->keys[side], i));
         Expr *other = list_nth(plan->keys[!side], i);
-        if (key && key->varattno == column->varattno && as_column(other) &&
+        if (key && key->varattno == column->varattno && as_plain_column(other) &&
             list_nth_int(plan->may_filter, i))
             return other;
     }
@@ -127,7 +120,7 @@ void join_sides_pass_on(JoinSides *sides, RunTimeFilter filter) {
          * A row of the other side whose equal key fails the filter can only match rows that fail it
          * too. It may be dropped, unless they would then be given as unmatched.
          */
-        Expr *equal = equated_with(sides->plan, side, as_column(filter.key));
+        Expr *equal = equated_with(sides->plan, side, as_plain_column(filter.key));
         if (equal && !sides->rules.gives_unmatched[side])
             join_sides_offer_to(sides, !side, (RunTimeFilter){equal, filter.keys});
     }

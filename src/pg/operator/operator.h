@@ -27,9 +27,10 @@
 
 #include "nodes/pg_list.h"
 
-/* The names of the two kinds of Custom Scan, which EXPLAIN shows. */
-#define JOIN_NODE_NAME "Parquet Join"
-#define AGGREGATE_NODE_NAME "Parquet Aggregate"
+/* The names of our kinds of Custom Scan, which EXPLAIN shows. */
+#define NODE_NAME_PREFIX "Parquet "
+#define JOIN_NODE_NAME NODE_NAME_PREFIX "Join"
+#define AGGREGATE_NODE_NAME NODE_NAME_PREFIX "Aggregate"
 
 typedef enum OperatorKind {
     OPERATOR_SCAN,

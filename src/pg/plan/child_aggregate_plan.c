@@ -63,9 +63,10 @@ static void add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptIn
                             RelOptInfo *output, void *extra) {
     if (earlier_hook)
         earlier_hook(root, stage, input, output, extra);
-    if (!settings.enable_join_pushdown || !settings.enable_aggregate_pushdown ||
-        (stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT) ||
-        (!IS_JOIN_REL(input) && !(IS_SIMPLE_REL(input) && input->subroot)) || IS_DUMMY_REL(input))
+    if (!settings.enable_aggregate_pushdown ||
+        (stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT) || IS_UPPER_REL(input) ||
+        (IS_JOIN_REL(input) && !settings.enable_join_pushdown) || planning_of(input) ||
+        IS_DUMMY_REL(input))
         return;
     TablePlanning *table = first_parquet_table(root, input);
     if (!table)

@@ -1,29 +1,94 @@
 #include "pg/plan/child_paths.h"
 
+#include "miscadmin.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
 
 #include "pg/plan/parquet_rels.h"
+#include "pg/plan/partitioned_paths.h"
 
 /* These costs are in units of cpu_operator_cost. */
 #define COST_OF_GATHERING_ROW 0.5
 #define COST_OF_GATHERING_VALUE 0.5
 
-static bool is_our_join(const Path *path) {
-    return IsA(path, CustomPath) &&
-           strcmp(((const CustomPath *)path)->methods->CustomName, JOIN_NODE_NAME) == 0;
+/* What an Append charges for each tuple, as a share of cpu_tuple_cost. */
+#define APPEND_COST_SHARE 0.5
+
+/* What a path's cost is as a source of batches. */
+typedef struct BatchCost {
+    bool gives_batches; /* if not, its tuples must be gathered */
+    Cost change;        /* from the cost of its tuples */
+} BatchCost;
+
+static BatchCost batch_cost_of(const Path *path);
+
+static BatchCost cost_of_gathering(const Path *path) {
+    return (BatchCost){false, path->rows * cpu_operator_cost *
+                                  (COST_OF_GATHERING_ROW +
+                                   COST_OF_GATHERING_VALUE * list_length(path->pathtarget->exprs))};
 }
 
-/* Returns by how much each row costs more as part of a batch than as a tuple. */
-static Cost surcharge_per_row(const Path *path) {
-    const TablePlanning *planning = IsA(path, ForeignPath) ? planning_of(path->parent) : NULL;
-    if (is_our_join(path))
-        return -cpu_tuple_cost;
-    if (planning && planning->gives_batches &&
-        linitial_int(((const ForeignPath *)path)->fdw_private) == OPERATOR_SCAN)
-        return -cpu_tuple_cost -
-               (planning->survey.has_full_kernels ? path->parent->baserestrictcost.per_tuple : 0);
-    return cpu_operator_cost *
-           (COST_OF_GATHERING_ROW + COST_OF_GATHERING_VALUE * list_length(path->pathtarget->exprs));
+/* `evaluation` is what PostgreSQL would pay for the expressions that become kernels. */
+static BatchCost cost_without_tuples(const Path *path, Cost evaluation) {
+    return (BatchCost){true, -path->rows * cpu_tuple_cost - (1 - KERNEL_COST_SHARE) * evaluation};
+}
+
+static BatchCost batch_cost_of_scan(const ForeignPath *scan) {
+    const Path *path = &scan->path;
+    const TablePlanning *planning = planning_of(path->parent);
+    if (IS_UPPER_REL(path->parent) && is_our_foreign_rel(path->parent))
+        return cost_without_tuples(path, 0);
+    if (!planning || !planning->gives_batches || linitial_int(scan->fdw_private) != OPERATOR_SCAN)
+        return cost_of_gathering(path);
+    BatchCost cost = cost_without_tuples(path, path->rows * path->pathtarget->cost.per_tuple);
+    /* The quals are not checked again. */
+    if (planning->survey.has_full_kernels)
+        cost.change -= path->rows * path->parent->baserestrictcost.per_tuple;
+    return cost;
+}
+
+static BatchCost batch_cost_of_append(const AppendPath *append) {
+    BatchCost sum = {false, -append->path.rows * cpu_tuple_cost * APPEND_COST_SHARE};
+    ListCell *cell;
+    foreach (cell, append->subpaths) {
+        BatchCost branch = batch_cost_of(lfirst(cell));
+        sum = (BatchCost){sum.gives_batches || branch.gives_batches, sum.change + branch.change};
+    }
+    return sum.gives_batches ? sum : cost_of_gathering(&append->path);
+}
+
+/* All that such a path adds to the cost of `below` is for tuples and expressions. */
+static BatchCost batch_cost_above(const Path *path, const Path *below, List *quals) {
+    BatchCost cost = batch_cost_of(below);
+    if (!cost.gives_batches || contain_subplans((Node *)list_make2(quals, path->pathtarget->exprs)))
+        return cost_of_gathering(path);
+    cost.change -= (1 - KERNEL_COST_SHARE) * Max(path->total_cost - below->total_cost, 0);
+    return cost;
+}
+
+static BatchCost batch_cost_of(const Path *path) {
+    check_stack_depth();
+    switch (nodeTag(path)) {
+    case T_ForeignPath:
+        return batch_cost_of_scan((const ForeignPath *)path);
+    case T_CustomPath:
+        return is_our_custom_path(path) ? cost_without_tuples(path, 0) : cost_of_gathering(path);
+    case T_AppendPath:
+        return batch_cost_of_append((const AppendPath *)path);
+    case T_SubqueryScanPath:
+        return batch_cost_above(path, ((const SubqueryScanPath *)path)->subpath,
+                                extract_actual_clauses(path->parent->baserestrictinfo, false));
+    case T_ProjectionPath:
+        return batch_cost_above(path, ((const ProjectionPath *)path)->subpath, NIL);
+    default:
+        return cost_of_gathering(path);
+    }
+}
+
+bool is_our_custom_path(const Path *path) {
+    return IsA(path, CustomPath) && strncmp(((const CustomPath *)path)->methods->CustomName,
+                                            NODE_NAME_PREFIX, strlen(NODE_NAME_PREFIX)) == 0;
 }
 
 static bool is_cheaper(ChildPath a, ChildPath b) {
@@ -31,17 +96,28 @@ static bool is_cheaper(ChildPath a, ChildPath b) {
     return more_disabled != 0 ? more_disabled < 0 : a.cost < b.cost;
 }
 
+ChildPath child_path_of(Path *path) {
+    BatchCost cost = batch_cost_of(path);
+    return (ChildPath){path, Max(path->total_cost + cost.change, 0)};
+}
+
+static List *paths_of(const RelOptInfo *rel, ChildKind kind) {
+    const AppendsOfColumns *appends = appends_of_columns(rel);
+    if (appends)
+        return kind == PARTIAL_CHILD ? appends->partial : appends->whole;
+    return kind == PARTIAL_CHILD ? rel->partial_pathlist : rel->pathlist;
+}
+
 ChildPath cheapest_child(const RelOptInfo *rel, ChildKind kind) {
     ChildPath cheapest = {NULL};
     ListCell *cell;
-    foreach (cell, kind == PARTIAL_CHILD ? rel->partial_pathlist : rel->pathlist) {
+    foreach (cell, paths_of(rel, kind)) {
         Path *path = lfirst(cell);
         if (path->param_info || (kind == WHOLE_CHILD && !path->parallel_safe))
             continue;
         while (IsA(path, ProjectionPath))
             path = ((ProjectionPath *)path)->subpath;
-        ChildPath child = {
-            path, Max(path->total_cost + path->rows * surcharge_per_row(path), path->startup_cost)};
+        ChildPath child = child_path_of(path);
         if (!cheapest.path || is_cheaper(child, cheapest))
             cheapest = child;
     }

@@ -25,6 +25,10 @@ typedef enum ChildKind {
     WHOLE_CHILD    /* a worker may run it, and gets all the rows */
 } ChildKind;
 
+bool is_our_custom_path(const Path *path);
+
+ChildPath child_path_of(Path *path);
+
 /* Returns the cheapest unparameterised path of a kind, without any projection on top. */
 ChildPath cheapest_child(const RelOptInfo *rel, ChildKind kind);
 

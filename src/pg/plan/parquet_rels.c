@@ -1,29 +1,47 @@
 #include "pg/plan/parquet_rels.h"
 
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "pg/plan/scan_plan.h"
 
-TablePlanning *planning_of(const RelOptInfo *rel) {
-    return IS_SIMPLE_REL(rel) && rel->fdwroutine &&
-                   rel->fdwroutine->GetForeignRelSize == scan_plan_estimate
-               ? rel->fdw_private
-               : NULL;
+bool is_our_foreign_rel(const RelOptInfo *rel) {
+    return rel->fdwroutine && rel->fdwroutine->GetForeignRelSize == scan_plan_estimate;
 }
 
-static TablePlanning *first_in_query(const PlannerInfo *root);
+TablePlanning *planning_of(const RelOptInfo *rel) {
+    return IS_SIMPLE_REL(rel) && is_our_foreign_rel(rel) ? rel->fdw_private : NULL;
+}
+
+PlannerInfo *subroot_of_cte(const PlannerInfo *root, const RangeTblEntry *entry) {
+    if (entry->rtekind != RTE_CTE || entry->self_reference)
+        return NULL;
+    for (Index level = 0; root && level < entry->ctelevelsup; level++)
+        root = root->parent_root;
+    for (int i = 0; root && i < list_length(root->cte_plan_ids); i++) {
+        int id = list_nth_int(root->cte_plan_ids, i);
+        if (id > 0 && strcmp(list_nth_node(CommonTableExpr, root->parse->cteList, i)->ctename,
+                             entry->ctename) == 0)
+            return list_nth(root->glob->subroots, id - 1);
+    }
+    return NULL;
+}
 
 /* The planner has no relation for some entries of the range table, such as those of outer joins. */
-static TablePlanning *first_in_simple_rel(const RelOptInfo *rel) {
+static TablePlanning *first_in_simple_rel(const PlannerInfo *root, int index) {
+    const RelOptInfo *rel = root->simple_rel_array[index];
     if (!rel)
         return NULL;
-    return rel->subroot ? first_in_query(rel->subroot) : planning_of(rel);
+    const PlannerInfo *below =
+        rel->subroot ? rel->subroot : subroot_of_cte(root, root->simple_rte_array[index]);
+    return below ? first_parquet_table_in_query(below) : planning_of(rel);
 }
 
-static TablePlanning *first_in_query(const PlannerInfo *root) {
+TablePlanning *first_parquet_table_in_query(const PlannerInfo *root) {
     TablePlanning *found = NULL;
+    check_stack_depth();
     for (int i = 1; !found && i < root->simple_rel_array_size; i++)
-        found = first_in_simple_rel(root->simple_rel_array[i]);
+        found = first_in_simple_rel(root, i);
     return found;
 }
 
@@ -31,8 +49,8 @@ static TablePlanning *first_in_partitions(const PlannerInfo *root, int parent) {
     TablePlanning *found = NULL;
     for (int i = 1; !found && i < root->simple_rel_array_size; i++) {
         const RelOptInfo *rel = root->simple_rel_array[i];
-        if ((found = first_in_simple_rel(rel)) && !bms_is_member(parent, rel->top_parent_relids))
-            found = NULL;
+        if (rel && bms_is_member(parent, rel->top_parent_relids))
+            found = first_in_simple_rel(root, i);
     }
     return found;
 }
@@ -41,7 +59,7 @@ TablePlanning *first_parquet_table(PlannerInfo *root, const RelOptInfo *rel) {
     TablePlanning *found = NULL;
     for (int i = -1; !found && (i = bms_next_member(rel->relids, i)) >= 0;)
         found = root->simple_rte_array[i]->inh ? first_in_partitions(root, i)
-                                               : first_in_simple_rel(root->simple_rel_array[i]);
+                                               : first_in_simple_rel(root, i);
     return found;
 }
 

@@ -101,14 +101,6 @@ static void add_scan_path(PlannerInfo *root, RelOptInfo *rel, Reading reading, O
         add_path(rel, path);
 }
 
-static bool are_plain_columns(List *expressions) {
-    ListCell *cell;
-    foreach (cell, expressions)
-        if (!IsA(lfirst(cell), Var) || lfirst_node(Var, cell)->varattno <= 0)
-            return false;
-    return true;
-}
-
 void scan_plan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     TablePlanning *planning = rel->fdw_private;
     const SurveyKey *key = planning->top_key;
@@ -118,7 +110,7 @@ void scan_plan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
 
     planning->gives_batches = can_settle_quals(relation, planning->attributes,
                                                extract_actual_clauses(planning->quals, false)) &&
-                              are_plain_columns(rel->reltarget->exprs);
+                              is_repeatable((Expr *)rel->reltarget->exprs);
     OperatorKind top = planning->top_rows ? OPERATOR_TOP_ROWS : OPERATOR_SCAN;
     int workers = workers_for(rel, &planning->survey, reading);
     add_scan_path(root, rel, reading, top, NIL, 0, 0);

@@ -12,6 +12,7 @@
 #include "pg/estimate/statistics_row.h"
 #include "pg/plan/group_keys.h"
 #include "pg/plan/join_estimates.h"
+#include "pg/plan/partitioned_paths.h"
 #include "pg/plan/profiled_tables.h"
 
 static get_relation_stats_hook_type earlier_relation_hook;
@@ -88,6 +89,7 @@ static void prepare_estimates(PlannerInfo *root, RelOptInfo *rel, Index index,
                               RangeTblEntry *entry) {
     if (earlier_pathlist_hook)
         earlier_pathlist_hook(root, rel, index, entry);
+    partitioned_paths_keep(root, rel);
     if (!profile_of_rel(rel))
         return;
     group_keys_announce(root, rel);
