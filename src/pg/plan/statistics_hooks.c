@@ -10,6 +10,7 @@
 #include "utils/syscache.h"
 
 #include "pg/estimate/statistics_row.h"
+#include "pg/plan/derived_columns.h"
 #include "pg/plan/group_keys.h"
 #include "pg/plan/join_estimates.h"
 #include "pg/plan/partitioned_paths.h"
@@ -64,11 +65,20 @@ static bool give_row(VariableStatData *variable, HeapTuple row, bool sees_all_ro
     return true;
 }
 
+static bool give_count(VariableStatData *variable, double distinct) {
+    ColumnStatistics statistics = {exprType(variable->var), .distinct = distinct};
+    return distinct > 0 && give_row(variable, statistics_row_of(&statistics), true);
+}
+
 static bool give_column_statistics(PlannerInfo *root, RangeTblEntry *entry, AttrNumber attribute,
                                    VariableStatData *variable) {
     if (earlier_relation_hook && earlier_relation_hook(root, entry, attribute, variable))
         return true;
-    if (entry->rtekind != RTE_RELATION || entry->relkind != RELKIND_FOREIGN_TABLE || entry->inh)
+    if (entry->inh || entry->rtekind == RTE_SUBQUERY || entry->rtekind == RTE_CTE) {
+        RelOptInfo *rel = rel_of_entry(root, entry);
+        return rel && give_count(variable, derived_column_values(root, rel, attribute));
+    }
+    if (entry->rtekind != RTE_RELATION || entry->relkind != RELKIND_FOREIGN_TABLE)
         return false;
     TableProfile *table = profile_of_rel(rel_of_entry(root, entry));
     return table && list_member_int(table->attributes, attribute) &&
@@ -78,10 +88,8 @@ static bool give_column_statistics(PlannerInfo *root, RangeTblEntry *entry, Attr
 static bool give_expression_statistics(PlannerInfo *root, Oid index, AttrNumber position,
                                        VariableStatData *variable) {
     double distinct = OidIsValid(index) ? 0 : group_key_values(variable->rel, variable->var);
-    if (distinct == 0)
-        return earlier_index_hook && earlier_index_hook(root, index, position, variable);
-    ColumnStatistics statistics = {exprType(variable->var), .distinct = distinct};
-    return give_row(variable, statistics_row_of(&statistics), true);
+    return give_count(variable, distinct) ||
+           (earlier_index_hook && earlier_index_hook(root, index, position, variable));
 }
 
 /* Paths are made once all tables have their sizes, and before any join is estimated. */
