@@ -9,6 +9,7 @@
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
+#include "pg/plan/fragile_paths.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/pushed_aggregation.h"
 #include "pg/values/types.h"
@@ -55,7 +56,7 @@ static const char *add_path_over(PlannerInfo *root, UpperRelationKind stage, Rel
     if (is_parallel)
         aggregation_add_parallel_path(root, stage, output, path, estimate.rows);
     else
-        add_path(output, path);
+        sturdy_path_add(output, path);
     return NULL;
 }
 

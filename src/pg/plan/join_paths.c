@@ -15,6 +15,7 @@
 #include "pg/host/settings.h"
 #include "pg/plan/child_paths.h"
 #include "pg/plan/costs.h"
+#include "pg/plan/fragile_paths.h"
 #include "pg/plan/join_keys.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/top_n/top_n_plan.h"
@@ -90,7 +91,10 @@ static void add_path_over(PlannerInfo *root, RelOptInfo *result, JoinChoice choi
         new_custom_path(&methods, result, result->reltarget, list_make2(probe.path, build.path),
                         memcpy(palloc(sizeof choice), &choice, sizeof choice), workers,
                         result->rows / sharers, startup, total);
-    (is_parallel ? add_partial_path : add_path)(result, path);
+    if (choice.keys)
+        sturdy_join_add(result, path);
+    else
+        (is_parallel ? add_partial_path : add_path)(result, path);
 }
 
 static void add_paths(PlannerInfo *root, RelOptInfo *result, JoinChoice choice, RelOptInfo *probe,
@@ -115,15 +119,8 @@ static bool is_wanted(JoinType type) {
            type == JOIN_SEMI || type == JOIN_ANTI;
 }
 
-static void add_join_paths(PlannerInfo *root, RelOptInfo *result, RelOptInfo *outer,
-                           RelOptInfo *inner, JoinType type, JoinPathExtraData *extra) {
-    if (earlier_hook)
-        earlier_hook(root, result, outer, inner, type, extra);
-    TablePlanning *table = settings.enable_join_pushdown && enable_hashjoin && is_wanted(type)
-                               ? first_parquet_table(root, result)
-                               : NULL;
-    if (!table)
-        return;
+static void offer_join(PlannerInfo *root, RelOptInfo *result, RelOptInfo *outer, RelOptInfo *inner,
+                       JoinType type, const JoinPathExtraData *extra, TablePlanning *table) {
     const char *refusal = find_refusal(root, result, outer, inner, extra->restrictlist);
     note_refusal(table, refusal ? refusal : "");
     if (refusal)
@@ -141,6 +138,19 @@ static void add_join_paths(PlannerInfo *root, RelOptInfo *result, RelOptInfo *ou
     choice.keeps_build_side = true;
     if (type == JOIN_SEMI || type == JOIN_ANTI)
         add_paths(root, result, choice, inner, outer);
+}
+
+static void add_join_paths(PlannerInfo *root, RelOptInfo *result, RelOptInfo *outer,
+                           RelOptInfo *inner, JoinType type, JoinPathExtraData *extra) {
+    if (earlier_hook)
+        earlier_hook(root, result, outer, inner, type, extra);
+    TablePlanning *table =
+        settings.enable_join_pushdown && enable_hashjoin ? first_parquet_table(root, result) : NULL;
+    if (!table)
+        return;
+    if (is_wanted(type))
+        offer_join(root, result, outer, inner, type, extra, table);
+    fragile_joins_remove(root, result);
 }
 
 void join_paths_install(void) {
