@@ -5,9 +5,9 @@
  *
  * The work has these stages, each of which ends in a barrier:
  *
- * 1. Scan. Each process aggregates the batches that it reads into its own table. A DISTINCT
- *    aggregate is not computed yet. Its values are collected in a grouping of its own, which has
- *    the argument as one more key.
+ * 1. Scan. Each process aggregates the batches that it reads into tables of its own, one for each
+ *    grouping set (grouping_set.h). A DISTINCT aggregate is not computed yet. Its values are
+ *    collected in a grouping of its own (distinct_values.h).
  * 2. Publish the values of DISTINCT aggregates, if there are any; see grouping.h.
  * 3. Deduplicate, also only then. Processes claim and merge the partitions of those extra
  *    groupings, which removes the duplicates, and add each remaining value to its group in their
@@ -24,20 +24,18 @@
 #ifndef ENGINE_AGGREGATION_H
 #define ENGINE_AGGREGATION_H
 
-#include "engine/aggregate/grouping.h"
+#include "engine/aggregate/grouping_set.h"
+#include "engine/aggregate/intake.h"
 #include "engine/batch/batch_source.h"
 
 typedef struct AggregationSetup {
     BatchExpr **keys; /* each is an EXPR_SETTLED node */
     int key_count;
+    const uint32_t *absent_keys; /* for each grouping set, a bit for each key that it leaves out */
+    int set_count;
     Accumulator *accumulators;
     int accumulator_count;
-    /*
-     * A decimal key stays deferred, even once it is settled, if it is NaN or an infinity. This
-     * returns a number that tells those apart. The key is stored as that number, with the deferred
-     * flag.
-     */
-    int64_t (*special_key)(const BatchExpr *key, uint32_t row);
+    SpecialKey special_key;
     size_t memory_limit;
     Exchange *exchange; /* its board has aggregation_boards_size() bytes */
 } AggregationSetup;
@@ -45,16 +43,15 @@ typedef struct AggregationSetup {
 typedef struct Aggregation {
     AggregationSetup setup;
     Scratch scratch;
-    Grouping groups;
-    Grouping *distincts; /* one for each accumulator, but used only for DISTINCT ones */
-    bool came_too_late;  /* other processes had finished the pass */
+    SetOfGroups *sets;
+    int giving; /* the index of the set whose groups are being given */
 } Aggregation;
 
 /*
- * Returns the size of the GroupingBoards: one for the groups, and one for each DISTINCT
- * aggregate.
+ * Returns the size of the GroupingBoards. Each set has one for its groups, and one for each
+ * DISTINCT aggregate.
  */
-size_t aggregation_boards_size(int distinct_count, int processes);
+size_t aggregation_boards_size(int set_count, int distinct_count, int processes);
 
 Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena);
 
@@ -64,7 +61,10 @@ Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena);
  */
 void aggregation_run(Aggregation *aggregation, BatchSource *source);
 
-/* Fills `groups.table` with the next finished groups. Returns false at the end. */
-bool aggregation_next_part(Aggregation *aggregation);
+/* Returns a table with the next finished groups, which are all of one set; or NULL at the end. */
+const GroupTable *aggregation_next_part(Aggregation *aggregation);
+
+/* Returns how many groups this process has handed to others through shared memory. */
+int64_t aggregation_groups_published(const Aggregation *aggregation);
 
 #endif

@@ -35,7 +35,7 @@ static Vector values_at(GroupBatch *batch, size_t offset, ValueForm form) {
 }
 
 static Vector keys_of(GroupBatch *batch, int key) {
-    const GroupLayout *layout = &batch->aggregation->groups.layout;
+    const GroupLayout *layout = batch->table->layout;
     Vector vector = values_at(batch, layout->key_offset[key], layout->key_forms[key]);
     for (uint32_t i = 0; i < batch->base.row_count; i++)
         vector.flags[i] = group_key_flag(batch->rows[i], key);
@@ -81,14 +81,28 @@ static void load_column(Batch *base, int index) {
     GroupBatch *batch = (GroupBatch *)base;
     GroupResult result = batch->results[index];
     BatchColumn *column = &base->columns[index];
+    const Aggregation *aggregation = batch->aggregation;
+    ValueForm form = type_form(column->type);
+    /* The keys come first. One that is kept in a state has a value even where it is left out. */
+    if (index < aggregation->setup.key_count &&
+        aggregation->sets[aggregation->giving].absent_keys >> index & 1) {
+        column->rows = vector_repeat(form, scalar_placeholder(form), FLAG_NULL, base->row_count,
+                                     &base->scratch);
+        return;
+    }
+    if (result.origin == RESULT_OF_SET) {
+        column->rows = vector_repeat(form, (Scalar){result.by_set[aggregation->giving]}, 0,
+                                     base->row_count, &base->scratch);
+        return;
+    }
     if (result.origin == RESULT_OF_HOST) {
         column->rows = vector_deferred(column->type, NULL, base->row_count, &base->scratch);
         return;
     }
-    column->rows = result.origin == RESULT_OF_KEY
-                       ? keys_of(batch, result.index)
-                       : results_of(batch, &batch->aggregation->setup.accumulators[result.index],
-                                    column->type);
+    column->rows =
+        result.origin == RESULT_OF_KEY
+            ? keys_of(batch, result.index)
+            : results_of(batch, &aggregation->setup.accumulators[result.index], column->type);
     if (!flags_summary(column->rows.flags, base->row_count))
         column->rows.flags = NULL;
 }
@@ -106,21 +120,21 @@ GroupBatch *group_batch_create(Aggregation *aggregation, const GroupResult *resu
     batch_init(&batch->base, &producer, types, column_count, zone, arena);
     batch->aggregation = aggregation;
     batch->results = results;
-    batch->next_group = 0;
+    batch->table = NULL;
     return batch;
 }
 
 bool group_batch_next(GroupBatch *batch) {
-    const Grouping *groups = &batch->aggregation->groups;
-    if (groups->parts_given == 0 || batch->next_group >= groups->table.count) {
-        if (!aggregation_next_part(batch->aggregation))
+    if (!batch->table || batch->next_group >= batch->table->count) {
+        batch->table = aggregation_next_part(batch->aggregation);
+        if (!batch->table)
             return false;
         batch->next_group = 0;
     }
-    uint32_t count = LESSER(groups->table.count - batch->next_group, BATCH_ROWS);
+    uint32_t count = LESSER(batch->table->count - batch->next_group, BATCH_ROWS);
     host_poll();
     batch_start(&batch->base, count);
     for (uint32_t i = 0; i < count; i++)
-        batch->rows[i] = group_row(&groups->table, batch->next_group++);
+        batch->rows[i] = group_row(batch->table, batch->next_group++);
     return true;
 }

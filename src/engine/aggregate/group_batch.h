@@ -1,7 +1,7 @@
 /*
- * A batch of the finished groups of an aggregation. A column is a key or the result of an
- * accumulator, and is read from the groups' rows when it is first asked for. Where only the host
- * can finish an aggregate, as for a mean, the values are deferred.
+ * A batch of the finished groups of an aggregation. A column is a key, the result of an
+ * accumulator or a value of GROUPING(), and is read from the groups' rows when it is first asked
+ * for. Where only the host can finish an aggregate, as for a mean, the values are deferred.
  */
 #ifndef ENGINE_GROUP_BATCH_H
 #define ENGINE_GROUP_BATCH_H
@@ -9,15 +9,17 @@
 #include "engine/aggregate/aggregation.h"
 
 typedef struct GroupResult {
-    enum { RESULT_OF_HOST, RESULT_OF_KEY, RESULT_OF_STATE } origin;
-    int index; /* of the key or the accumulator */
+    enum { RESULT_OF_HOST, RESULT_OF_KEY, RESULT_OF_STATE, RESULT_OF_SET } origin;
+    int index;             /* of the key or the accumulator */
+    const int64_t *by_set; /* for RESULT_OF_SET: an integer for each grouping set */
 } GroupResult;
 
 typedef struct GroupBatch {
     Batch base; /* must be first: the producer's methods cast it to the GroupBatch */
     Aggregation *aggregation;
     const GroupResult *results; /* for each column */
-    uint32_t next_group;        /* in the aggregation's table */
+    const GroupTable *table;    /* NULL before the first batch */
+    uint32_t next_group;
     const uint8_t *rows[BATCH_ROWS];
 } GroupBatch;
 

@@ -61,6 +61,22 @@ uint8_t *group_keys_pack(const GroupLayout *layout, const Vector *keys, uint32_t
     return rows;
 }
 
+void group_keys_copy(const GroupLayout *layout, const uint8_t *rows, uint32_t count,
+                     uint32_t nulled, uint8_t *to) {
+    size_t stride = layout->keys_end;
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * stride, rows + i * layout->row_size, stride);
+    for (int key = 0; key < layout->key_count; key++) {
+        Scalar placeholder = scalar_placeholder(layout->key_forms[key]);
+        for (size_t i = 0; (nulled >> key & 1) && i < count; i++) {
+            uint64_t *flags = (uint64_t *)(to + i * stride);
+            *flags = (*flags & ~((uint64_t)3 << (2 * key))) | (uint64_t)FLAG_NULL << (2 * key);
+            values_set(to + i * stride + layout->key_offset[key], layout->key_forms[key], 0,
+                       placeholder);
+        }
+    }
+}
+
 Vector group_keys_unpack(const GroupLayout *layout, int key, const uint8_t *rows, uint32_t count,
                          Scratch *scratch) {
     ValueForm form = layout->key_forms[key];

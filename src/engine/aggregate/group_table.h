@@ -36,6 +36,10 @@ GroupLayout group_layout_of(const ValueForm *keys, int key_count, Arena *arena);
 uint8_t *group_keys_pack(const GroupLayout *layout, const Vector *keys, uint32_t count,
                          Scratch *scratch);
 
+/* Packs the keys of consecutive rows of a table, with NULL for each whose bit is in `nulled`. */
+void group_keys_copy(const GroupLayout *layout, const uint8_t *rows, uint32_t count,
+                     uint32_t nulled, uint8_t *to);
+
 /* Returns one key of `count` consecutive rows of a table, as a flat vector. */
 Vector group_keys_unpack(const GroupLayout *layout, int key, const uint8_t *rows, uint32_t count,
                          Scratch *scratch);

@@ -16,17 +16,17 @@ void grouping_init(Grouping *grouping, const ValueForm *keys, int key_count, Are
 }
 
 /*
- * Returns whether the table must be spilled. However low the limit is, a batch's worth of groups
+ * However low the limit is, a batch's worth of groups
  * may stay unless their strings are large, or else nothing would ever be finished.
  */
-static bool is_full(const Grouping *grouping) {
+bool grouping_is_full(const Grouping *grouping) {
     const GroupTable *table = &grouping->table;
     return (table->count > BATCH_ROWS ||
             table->strings.capacity > GREATER(grouping->memory_limit, (size_t)1 << 20)) &&
            group_table_footprint(table) > grouping->memory_limit;
 }
 
-static void spill_input(Grouping *grouping) {
+void grouping_spill(Grouping *grouping) {
     Exchange *exchange = grouping->exchange;
     spill_table(exchange, &grouping->table, 0, 0, false,
                 &grouping->board->chains[exchange->process]);
@@ -36,9 +36,18 @@ static void spill_input(Grouping *grouping) {
 
 Targets grouping_find(Grouping *grouping, const Vector *keys, uint32_t count, uint32_t *groups,
                       Scratch *scratch) {
-    if (is_full(grouping))
-        spill_input(grouping);
+    if (grouping_is_full(grouping))
+        grouping_spill(grouping);
     return group_finder_find(&grouping->finder, keys, count, groups, scratch);
+}
+
+void grouping_merge(Grouping *grouping, const uint8_t *keys, size_t stride, const uint8_t *rows,
+                    uint32_t count) {
+    uint32_t groups[BATCH_ROWS];
+    group_table_find(&grouping->table, keys, stride, count, groups);
+    for (int i = 0; i < grouping->accumulator_count; i++)
+        accumulator_merge(&grouping->accumulators[i],
+                          (Targets){&grouping->table, groups, false, count}, rows);
 }
 
 static KeySummary *summaries_of(const Grouping *grouping) {
@@ -51,7 +60,7 @@ void grouping_summarise(Grouping *grouping) {
     if (grouping->has_spilled ||
         group_table_footprint(&grouping->table) >
             exchange->methods->shared_room(exchange) / exchange->processes) {
-        spill_input(grouping);
+        grouping_spill(grouping);
         own->may_have_any_key = true;
     } else if (exchange->processes > 1) {
         *own = key_summary_of(&grouping->table, exchange);
@@ -80,18 +89,15 @@ static void merge_part(Grouping *grouping, PendingPart part) {
     BlockChains overflow = {0};
     bool has_overflowed = false;
     while (blocks_remain(&part.blocks)) {
-        if (part.level < DEEPEST_LEVEL && grouping->table.count > 1 && is_full(grouping)) {
+        if (part.level < DEEPEST_LEVEL && grouping->table.count > 1 && grouping_is_full(grouping)) {
             spill_table(grouping->exchange, &grouping->table, 0, part.level + 1, false, &overflow);
             group_table_clear(&grouping->table, false);
             has_overflowed = true;
         }
-        uint32_t count, groups[BATCH_ROWS];
+        uint32_t count;
         const uint8_t *rows =
             spill_read_block(&part.blocks, &grouping->layout, &grouping->block, &count);
-        group_table_find(&grouping->table, rows, grouping->layout.row_size, count, groups);
-        for (int i = 0; i < grouping->accumulator_count; i++)
-            accumulator_merge(&grouping->accumulators[i],
-                              (Targets){&grouping->table, groups, false, count}, rows);
+        grouping_merge(grouping, rows, grouping->layout.row_size, rows, count);
     }
     if (!has_overflowed)
         return;

@@ -72,6 +72,14 @@ void grouping_init(Grouping *grouping, const ValueForm *keys, int key_count, Are
 Targets grouping_find(Grouping *grouping, const Vector *keys, uint32_t count, uint32_t *groups,
                       Scratch *scratch);
 
+/* Merges the states in `rows` into the groups of their `keys`, which lie `stride` bytes apart. */
+void grouping_merge(Grouping *grouping, const uint8_t *keys, size_t stride, const uint8_t *rows,
+                    uint32_t count);
+
+/* These two are what grouping_find() does first: it spills the table if that is full. */
+bool grouping_is_full(const Grouping *grouping);
+void grouping_spill(Grouping *grouping);
+
 /* Ends the input. */
 void grouping_summarise(Grouping *grouping);
 

@@ -39,8 +39,8 @@ static Datum make_datum(BatchInput *output, int column, uint32_t row, bool *is_n
                         Scratch *memory) {
     AggregateOperatorState *aggregate = OWNER_OF(output, AggregateOperatorState, output);
     const GroupBatch *groups = aggregate->groups;
-    NullableDatum datum = group_datum(aggregate->columns, &groups->aggregation->groups.layout,
-                                      groups->rows[row], column, memory);
+    NullableDatum datum =
+        group_datum(aggregate->columns, groups->table->layout, groups->rows[row], column, memory);
     *is_null = datum.isnull;
     return datum.value;
 }
@@ -50,7 +50,7 @@ static void stop(OperatorState *state) {
     if (!aggregate->pass.context)
         return;
     operator_count(state, COUNT_GROUPS_EXCHANGED,
-                   aggregate->groups->aggregation->groups.groups_published);
+                   aggregation_groups_published(aggregate->groups->aggregation));
     operator_count(state, COUNT_BYTES_SPILLED, exchange_end_pass(aggregate->exchange));
     MemoryContextDelete(aggregate->pass.context);
     aggregate->pass.context = NULL;
@@ -92,6 +92,13 @@ static bool next_batch(BatchSource *source) {
     return false;
 }
 
+static uint32_t *bits_of_sets(const AggregateOperator *plan) {
+    uint32_t *bits = palloc(list_length(plan->absent_keys) * sizeof *bits);
+    for (int i = 0; i < list_length(plan->absent_keys); i++)
+        bits[i] = (uint32_t)list_nth_int(plan->absent_keys, i);
+    return bits;
+}
+
 static Pass *open_groups(OperatorState *state, bool settles_filters) {
     AggregateOperatorState *aggregate = (AggregateOperatorState *)state;
     BatchLayout *layout = &aggregate->layout;
@@ -100,15 +107,18 @@ static Pass *open_groups(OperatorState *state, bool settles_filters) {
     MemoryContext caller = MemoryContextSwitchTo(context_of(arena));
     GroupColumns *columns = aggregate->columns = group_columns_for(
         state->input->methods->open(state->input, true), aggregate->keys, aggregate->aggregates);
+    columns->setup.absent_keys = bits_of_sets(aggregate->plan);
+    columns->setup.set_count = list_length(aggregate->plan->absent_keys);
     columns->setup.memory_limit = get_hash_memory_limit();
     columns->setup.exchange = exchange_begin_pass(aggregate->exchange, arena);
 
     aggregate->pass = pass_in(context_of(arena), &aggregate->output);
     batch_layout_follow_time_zone(layout);
     batch_input_use_arena(&aggregate->output, arena);
-    aggregate->groups = group_batch_create(aggregation_create(&columns->setup, arena),
-                                           group_output_results(columns, layout), layout->types,
-                                           layout->column_count, &layout->zone, arena);
+    aggregate->groups =
+        group_batch_create(aggregation_create(&columns->setup, arena),
+                           group_output_results(columns, aggregate->plan->grouping_values, layout),
+                           layout->types, layout->column_count, &layout->zone, arena);
     aggregate->has_read_input = false;
     aggregate->source = (BatchSource){&aggregate->groups->base, next_batch};
     aggregate->output.source = &aggregate->source;
@@ -116,20 +126,46 @@ static Pass *open_groups(OperatorState *state, bool settles_filters) {
     return &aggregate->pass;
 }
 
+static bool is_in_every_set(const AggregateOperator *plan, int key) {
+    ListCell *cell;
+    foreach (cell, plan->absent_keys)
+        if (lfirst_int(cell) >> key & 1)
+            return false;
+    return true;
+}
+
 /* Dropping the rows that have some value of a key takes only that key's groups from the result. */
 static void offer_filter(OperatorState *state, RunTimeFilter filter) {
     const AggregateOperatorState *aggregate = (AggregateOperatorState *)state;
     const Var *column = as_plain_column(filter.key);
-    if (column && column->varattno <= list_length(aggregate->keys) &&
+    int key = column ? column->varattno - 1 : PG_INT32_MAX;
+    if (key < list_length(aggregate->keys) && is_in_every_set(aggregate->plan, key) &&
         !aggregate->unrepeatable_having && state->input->methods->offer_filter)
         state->input->methods->offer_filter(
-            state->input,
-            (RunTimeFilter){list_nth(aggregate->keys, column->varattno - 1), filter.keys});
+            state->input, (RunTimeFilter){list_nth(aggregate->keys, key), filter.keys});
+}
+
+/* Returns each set as in SQL, such as "(a, b)". */
+static List *texts_of_sets(const AggregateOperator *plan, const ScanState *node,
+                           ExplainState *explain) {
+    List *texts = NIL;
+    ListCell *cell;
+    foreach (cell, plan->absent_keys) {
+        StringInfo keys = makeStringInfo();
+        for (int key = 0; key < list_length(plan->keys); key++)
+            if (!(lfirst_int(cell) >> key & 1))
+                appendStringInfo(keys, "%s%s", keys->len > 0 ? ", " : "",
+                                 explain_deparse(list_nth(plan->keys, key), node, explain));
+        texts = lappend(texts, psprintf("(%s)", keys->data));
+    }
+    return texts;
 }
 
 static void describe(OperatorState *state, ExplainState *explain) {
     const AggregateOperator *plan = ((AggregateOperatorState *)state)->plan;
     explain_expressions("Group Key", plan->keys, state->node, explain);
+    if (list_length(plan->absent_keys) > 1)
+        ExplainPropertyList("Grouping Sets", texts_of_sets(plan, state->node, explain), explain);
     if (plan->aggregates)
         explain_expressions("Pushed Aggregates", plan->aggregates, state->node, explain);
     else
@@ -139,12 +175,13 @@ static void describe(OperatorState *state, ExplainState *explain) {
     explain_quals("Having", plan->having, state->node, explain);
 }
 
-static size_t board_size(const void *plan, int processes) {
+static size_t board_size(const void *context, int processes) {
+    const AggregateOperator *plan = context;
     int distinct_count = 0;
     ListCell *cell;
-    foreach (cell, ((const AggregateOperator *)plan)->aggregates)
+    foreach (cell, plan->aggregates)
         distinct_count += aggregate_is_distinct(lfirst(cell));
-    return aggregation_boards_size(distinct_count, processes);
+    return aggregation_boards_size(list_length(plan->absent_keys), distinct_count, processes);
 }
 
 static Size prepare_sharing(OperatorState *state, ParallelContext *parallel) {
@@ -184,7 +221,8 @@ OperatorState *aggregate_operator_begin(const AggregateOperator *plan, OperatorS
         reads_child ? plan->input_aggregates : plan->aggregates,
         is_repeatable((Expr *)plan->having) ? NULL : ExecInitQual(plan->having, &base.node->ps),
         batch_layout_of_first(base.node->ss_ScanTupleSlot->tts_tupleDescriptor,
-                              list_length(plan->keys) + list_length(plan->aggregates),
+                              list_length(plan->keys) + list_length(plan->aggregates) +
+                                  list_length(plan->groupings),
                               base.node->ps.state),
         {&aggregate->layout, rule_for, make_datum},
         .exchange = exchange_create(board_size, plan)};

@@ -159,9 +159,20 @@ static bool is_held_as(ValueType held, ValueType wanted) {
            held.scale == wanted.scale && held.is_loose == wanted.is_loose;
 }
 
-GroupResult *group_output_results(const GroupColumns *columns, const BatchLayout *output) {
+static GroupResult result_by_set(List *values) {
+    int64_t *by_set = palloc(list_length(values) * sizeof *by_set);
+    for (int i = 0; i < list_length(values); i++)
+        by_set[i] = list_nth_int(values, i);
+    return (GroupResult){RESULT_OF_SET, .by_set = by_set};
+}
+
+GroupResult *group_output_results(const GroupColumns *columns, List *grouping_values,
+                                  const BatchLayout *output) {
     GroupResult *results = palloc0(output->column_count * sizeof *results);
-    for (int i = 0; i < output->column_count; i++) {
+    int first_grouping = output->column_count - list_length(grouping_values);
+    for (int i = first_grouping; i < output->column_count; i++)
+        results[i] = result_by_set(list_nth(grouping_values, i - first_grouping));
+    for (int i = 0; i < first_grouping; i++) {
         const GroupColumn *column = &columns->columns[i];
         if (column->accumulator == ABSENT) {
             if (is_held_as(columns->setup.keys[i]->type, output->types[i]))

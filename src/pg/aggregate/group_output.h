@@ -16,7 +16,8 @@ void group_output_narrow_types(BatchLayout *output, BatchLayout *input, List *ke
                                List *aggregates);
 
 /* Returns a GroupResult for each column of `output`. */
-GroupResult *group_output_results(const GroupColumns *columns, const BatchLayout *output);
+GroupResult *group_output_results(const GroupColumns *columns, List *grouping_values,
+                                  const BatchLayout *output);
 
 /*
  * Returns one column of the group: a key, an aggregate's result, or a partial aggregate's state.

@@ -101,11 +101,14 @@ typedef struct TopNOperator {
     List *limits; /* the expressions of LIMIT and OFFSET; NIL for min and max */
 } TopNOperator;
 
-/* The columns of an aggregate's tuples are the keys, and then the aggregates. */
+/* The columns of an aggregate's tuples are the keys, the aggregates, and then the groupings. */
 typedef struct AggregateOperator {
     Operator base;
     List *keys;
-    List *aggregates; /* of Aggref */
+    List *aggregates;      /* of Aggref */
+    List *groupings;       /* of GroupingFunc */
+    List *absent_keys;     /* an integer for each grouping set, with a bit for each key left out */
+    List *grouping_values; /* for each of `groupings`, a list with its value in each set */
     List *having;
     /* Above a child, these are the keys and aggregates again, by position in the child's tuples. */
     List *input_keys, *input_aggregates;

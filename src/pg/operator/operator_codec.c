@@ -78,6 +78,9 @@ static const Field EXTREMES_FIELDS[] = {{FIELD_CARRIED, offsetof(TopNOperator, k
 static const Field AGGREGATE_FIELDS[] = {
     {FIELD_COLUMNS, offsetof(AggregateOperator, keys)},
     {FIELD_COLUMNS, offsetof(AggregateOperator, aggregates)},
+    {FIELD_COLUMNS, offsetof(AggregateOperator, groupings)},
+    {FIELD_NODE, offsetof(AggregateOperator, absent_keys)},
+    {FIELD_NODE, offsetof(AggregateOperator, grouping_values)},
     {FIELD_OF_TUPLES, offsetof(AggregateOperator, having)},
     {FIELD_CARRIED, offsetof(AggregateOperator, input_keys)},
     {FIELD_CARRIED, offsetof(AggregateOperator, input_aggregates)},

@@ -15,6 +15,9 @@
 #include "pg/plan/child_paths.h"
 #include "pg/top_n/top_n_plan.h"
 
+/* Each set has a table of its own in every process. */
+#define MOST_GROUPING_SETS 256
+
 /* Returns the expression in terms of the input's columns, or NULL if the input lacks one. */
 static Expr *as_input_sees(const PushedAggregation *pushed, Expr *expr) {
     return pushed->child ? with_column_positions(expr, pushed->child->pathtarget->exprs) : expr;
@@ -48,6 +51,53 @@ static bool add_aggregate(PushedAggregation *pushed, Aggref *call) {
     return true;
 }
 
+/* Returns the bit of the key that the query's GROUP BY knows by `reference`. */
+static int bit_of_key(const PushedAggregation *pushed, Index reference) {
+    Expr *key = get_sortgroupref_tle(reference, pushed->target_list)->expr;
+    int index = 0;
+    while (!equal(list_nth(pushed->aggregate.keys, index), key))
+        index++;
+    return 1 << index;
+}
+
+/* The planner has expanded ROLLUP and CUBE by now, so each set is a list of references. */
+static bool add_sets(PushedAggregation *pushed, List *sets) {
+    AggregateOperator *aggregate = &pushed->aggregate;
+    ListCell *cell, *member;
+    if (!sets) {
+        aggregate->absent_keys = list_make1_int(0);
+        return true;
+    }
+    /* The nodes above would use a constant itself, and not our column, which may be NULL. */
+    foreach (cell, aggregate->keys)
+        if (IsA(lfirst(cell), Const) || IsA(lfirst(cell), Param))
+            return false;
+    foreach (cell, sets) {
+        int absent = (int)((1U << list_length(aggregate->keys)) - 1);
+        foreach (member, (List *)lfirst(cell))
+            absent &= ~bit_of_key(pushed, lfirst_int(member));
+        aggregate->absent_keys = lappend_int(aggregate->absent_keys, absent);
+    }
+    return list_length(sets) <= MOST_GROUPING_SETS;
+}
+
+static void add_grouping(PushedAggregation *pushed, GroupingFunc *call) {
+    AggregateOperator *aggregate = &pushed->aggregate;
+    List *values = NIL;
+    ListCell *set, *argument;
+    if (list_member(aggregate->groupings, call))
+        return;
+    foreach (set, aggregate->absent_keys) {
+        int value = 0;
+        foreach (argument, call->refs)
+            value =
+                value << 1 | ((lfirst_int(set) & bit_of_key(pushed, lfirst_int(argument))) != 0);
+        values = lappend_int(values, value);
+    }
+    aggregate->groupings = lappend(aggregate->groupings, call);
+    aggregate->grouping_values = lappend(aggregate->grouping_values, values);
+}
+
 /*
  * Adds the expression's aggregates. Returns true if it has a part that we cannot compute. A column
  * that is not grouped depends on a primary key that is, so it can be one more key.
@@ -58,12 +108,15 @@ static bool has_unsupported_part(Node *node, void *context) {
         return false;
     if (IsA(node, Aggref))
         return !add_aggregate(pushed, (Aggref *)node);
+    if (IsA(node, GroupingFunc)) {
+        add_grouping(pushed, (GroupingFunc *)node);
+        return false;
+    }
     if (IsA(node, Var))
         return !pushed->child || !pushed->aggregate.keys ||
                !add_key(pushed, (Expr *)node,
                         lookup_type_cache(exprType(node), TYPECACHE_EQ_OPR)->eq_opr);
-    return IsA(node, PlaceHolderVar) || IsA(node, GroupingFunc) ||
-           expression_tree_walker(node, has_unsupported_part, context);
+    return IsA(node, PlaceHolderVar) || expression_tree_walker(node, has_unsupported_part, context);
 }
 
 const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
@@ -73,8 +126,9 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
     bool is_distinct = stage == UPPERREL_DISTINCT;
     List *target_list = is_distinct ? root->processed_tlist : extra->targetList;
     ListCell *cell;
-    if (is_distinct ? query->hasDistinctOn : query->groupingSets != NIL)
-        return "the grouping, since it has grouping sets or DISTINCT ON";
+    if (is_distinct && query->hasDistinctOn)
+        return "the grouping, since it has DISTINCT ON";
+    pushed->target_list = target_list;
     pushed->target = is_distinct ? root->upper_targets[UPPERREL_DISTINCT] : output->reltarget;
     pushed->aggregate = (AggregateOperator){
         {OPERATOR_AGGREGATE},
@@ -84,6 +138,8 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
         if (!add_key(pushed, (Expr *)get_sortgroupclause_expr(lfirst(cell), target_list),
                      lfirst_node(SortGroupClause, cell)->eqop))
             return "the grouping, since kernels cannot group by one of its keys";
+    if (!add_sets(pushed, is_distinct ? NIL : query->groupingSets))
+        return "the grouping, since it has too many grouping sets, or a constant in one";
     if (has_unsupported_part((Node *)pushed->target->exprs, pushed) ||
         has_unsupported_part((Node *)pushed->aggregate.having, pushed))
         return "the grouping, since kernels cannot compute one of its aggregates";
@@ -92,11 +148,24 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
     return NULL;
 }
 
+static double count_groups(const AggregateOperator *aggregate, PlannerInfo *root,
+                           double input_rows) {
+    double groups = 0;
+    ListCell *cell;
+    foreach (cell, aggregate->absent_keys) {
+        List *keys = NIL;
+        for (int key = 0; key < list_length(aggregate->keys); key++)
+            if (!(lfirst_int(cell) >> key & 1))
+                keys = lappend(keys, list_nth(aggregate->keys, key));
+        groups += keys ? estimate_num_groups(root, keys, input_rows, NULL, NULL) : 1;
+    }
+    return groups;
+}
+
 AggregationEstimate aggregation_estimate(const PushedAggregation *pushed, PlannerInfo *root,
                                          double input_rows, double read_rows) {
     const AggregateOperator *aggregate = &pushed->aggregate;
-    double groups =
-        aggregate->keys ? estimate_num_groups(root, aggregate->keys, input_rows, NULL, NULL) : 1;
+    double groups = count_groups(aggregate, root, input_rows);
     double rows = groups * clauselist_selectivity(root, aggregate->having, 0, JOIN_INNER, NULL);
     /* TopGroups judges a group by those seen before it, so it passes more than the limit. */
     if (pushed->top_groups && root->limit_tuples > 0)

@@ -22,6 +22,7 @@ typedef struct PushedAggregation {
         *column_types; /* for each attribute of the table, or each column of the child */
 
     PathTarget *target;
+    List *target_list; /* in which the clauses of the query find their expressions */
     AggregateOperator aggregate;
     TopNOperator *top_groups; /* may be NULL */
 } PushedAggregation;

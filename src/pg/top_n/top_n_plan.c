@@ -23,7 +23,7 @@ static List *limit_expressions(PlannerInfo *root) {
                                                  : (Node *)makeNullConst(INT8OID, -1, InvalidOid));
     bool applies = query->limitCount && query->sortClause && root->sort_pathkeys &&
                    !query->distinctClause && !query->hasWindowFuncs && !query->hasTargetSRFs &&
-                   !query->rowMarks && !query->setOperations && !query->groupingSets;
+                   !query->rowMarks && !query->setOperations;
     return settings.enable_topn && applies && is_repeatable((Expr *)limits) ? copyObject(limits)
                                                                             : NIL;
 }
@@ -58,7 +58,7 @@ static TopNOperator *operator_for_sort(OperatorKind kind, PlannerInfo *root, Nod
 static Node *key_of_limited_rows(PlannerInfo *root) {
     const Query *query = root->parse;
     if (!limit_expressions(root) || root->limit_tuples > MOST_TOP_ROWS || query->hasAggs ||
-        query->groupClause || root->hasHavingQual)
+        query->groupClause || query->groupingSets || root->hasHavingQual)
         return NULL;
     return get_sortgroupclause_expr(linitial(query->sortClause), root->processed_tlist);
 }
