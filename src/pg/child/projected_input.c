@@ -1,9 +1,12 @@
 #include "pg/child/projected_input.h"
 
+#include "nodes/nodeFuncs.h"
+
 #include "pg/expr/host_expr.h"
 #include "pg/expr/translate.h"
 #include "pg/host/host.h"
 #include "pg/values/datum.h"
+#include "pg/values/types.h"
 
 static DatumRule rule_for(BatchInput *input, int column) {
     return (DatumRule){.needs_make_datum = input->layout->types[column].id == TYPE_OPAQUE};
@@ -46,6 +49,8 @@ static BatchExpr *held_as(Pass *pass, BatchExpr *value, ValueType type) {
     bool shows_same_digits = own.id == TYPE_DECIMAL && type.id == TYPE_DECIMAL &&
                              (type.is_loose || (!own.is_loose && own.scale == type.scale));
     BatchExpr *held = shows_same_digits ? build_cast(&translator.builder, value, type) : NULL;
+    if (value->kind == EXPR_CONSTANT && value->constant.flag == FLAG_NULL)
+        held = build_null(&translator.builder, type);
     if (!held) {
         held = translate_as_image(&translator, value->origin);
         held->type = type;
@@ -73,7 +78,14 @@ ValueType projected_type_of(BatchLayout *layout, Expr *value) {
     Translator translator = translator_for(layout, &memory);
     ValueType type = translate_expr(&translator, value)->type;
     scratch_release(&memory);
+    if (type.id != TYPE_DECIMAL || IsA(value, Var))
+        return type;
+    /* The planner has relied on a declared precision. */
+    ValueType declared =
+        value_type_of(sql_type_base((SqlType){exprType((Node *)value), exprTypmod((Node *)value)}));
+    if (!declared.is_loose)
+        return declared;
     /* Such a result may have more digits, and only a loose type warns its users of that. */
-    type.is_loose |= !IsA(value, Var) && type.precision == WIDE_DIGITS;
+    type.is_loose |= type.precision == WIDE_DIGITS;
     return type;
 }
