@@ -224,10 +224,7 @@ ALWAYS_INLINE void offer_value(const Accumulator *accumulator, GroupTable *table
     if (has_parts ? state->has_value : state->count > 0) {
         if (accumulator->kind == ACCUMULATE_FIRST)
             return;
-        Scalar held = values_get(&state->value, form, 0);
-        int order = accumulator->collation
-                        ? accumulator->host->compare_text(accumulator, value.bytes, held.bytes)
-                        : scalar_compare(form, value, held);
+        int order = accumulator_compare(accumulator, value, values_get(&state->value, form, 0));
         if (accumulator->kind == ACCUMULATE_MAX ? order < 0 : order > 0)
             return;
     }

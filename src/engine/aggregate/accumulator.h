@@ -19,7 +19,11 @@ typedef enum AccumulatorKind {
     ACCUMULATE_EXACT_SUM,  /* PartState */
     ACCUMULATE_MIN,        /* PartState; only decimals use the members after `value` */
     ACCUMULATE_MAX,
-    ACCUMULATE_FIRST /* as MIN; the first of a group's equal keys, for output */
+    ACCUMULATE_FIRST, /* as MIN; the first of a group's equal keys, for output */
+    /* The functions in held_values.h serve the rest. */
+    ACCUMULATE_RANKED, /* RankedState */
+    ACCUMULATE_MODE,   /* ModeState */
+    ACCUMULATE_LIST    /* ListState */
 } AccumulatorKind;
 
 typedef struct SumState {
@@ -68,8 +72,14 @@ struct Accumulator {
     AccumulatorKind kind;
     BatchExpr *argument; /* an EXPR_SETTLED node; NULL for count(*) */
     BatchExpr *filter;   /* the FILTER clause, as an EXPR_SETTLED node; or NULL */
+    /* It gets each value once. That includes mode(), which also gets how often the value came. */
     bool is_distinct;
-    uint32_t collation; /* for the host to compare text by; 0 to compare bytes */
+    /* For count(DISTINCT (a, b)), these settled nodes take the place of `argument`. */
+    BatchExpr **fields;
+    int field_count;
+    bool is_descending;        /* the order in which a mode breaks ties */
+    struct SliceStore *slices; /* for ranked values */
+    uint32_t collation;        /* for the host to compare text by; 0 to compare bytes */
     const HostNumbers *host;
     void *host_context;
     size_t offset; /* of the state in a group's row */
@@ -77,6 +87,12 @@ struct Accumulator {
 
 /* Makes room for the accumulator's state in a layout, and sets `offset`. */
 void accumulator_place(Accumulator *accumulator, GroupLayout *layout);
+
+/* Orders two values of the accumulator's argument, by its collation if it has one. */
+static inline int accumulator_compare(const Accumulator *accumulator, Scalar a, Scalar b) {
+    return accumulator->collation ? accumulator->host->compare_text(accumulator, a.bytes, b.bytes)
+                                  : scalar_compare(type_form(accumulator->argument->type), a, b);
+}
 
 /* The groups that `count` rows belong to. With `is_single`, all belong to `groups[0]`. */
 typedef struct Targets {

@@ -24,13 +24,23 @@ static int count_distinct(const AggregationSetup *setup) {
     return count;
 }
 
+static bool has_ranked_values(const AggregationSetup *setup) {
+    for (int i = 0; i < setup->accumulator_count; i++)
+        if (setup->accumulators[i].kind == ACCUMULATE_RANKED)
+            return true;
+    return false;
+}
+
 static bool has_keys(const AggregationSetup *setup, uint32_t absent_keys) {
     return __builtin_popcount(absent_keys) < setup->key_count;
 }
 
-/* Returns the memory for each grouping. A set without keys has only one group, and needs none. */
+/*
+ * Returns the memory for each grouping, and for the slices of ranked values. A set without keys has
+ * only one group, and needs none.
+ */
 static size_t share_of_memory(const AggregationSetup *setup) {
-    int sharers = setup->set_count * count_distinct(setup);
+    int sharers = setup->set_count * count_distinct(setup) + has_ranked_values(setup);
     for (int i = 0; i < setup->set_count; i++)
         sharers += has_keys(setup, setup->absent_keys[i]);
     return setup->memory_limit / (size_t)GREATER(sharers, 1);
@@ -54,6 +64,10 @@ Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena) {
     ValueForm keys[MOST_GROUP_KEYS];
     for (int key = 0; key < setup->key_count; key++)
         keys[key] = type_form(setup->keys[key]->type);
+    if (has_ranked_values(setup))
+        aggregation->slices = slice_store_in(setup->exchange, next.memory_limit, arena);
+    for (int i = 0; i < setup->accumulator_count; i++)
+        setup->accumulators[i].slices = &aggregation->slices;
 
     FOR_EACH_SET (set, aggregation) {
         *set = (SetOfGroups){setup->absent_keys[set - aggregation->sets], take_board(&next),

@@ -26,6 +26,7 @@
 
 #include "engine/aggregate/grouping_set.h"
 #include "engine/aggregate/intake.h"
+#include "engine/aggregate/ranked_values.h"
 #include "engine/batch/batch_source.h"
 
 typedef struct AggregationSetup {
@@ -44,6 +45,7 @@ typedef struct Aggregation {
     AggregationSetup setup;
     Scratch scratch;
     SetOfGroups *sets;
+    SliceStore slices;
     int giving; /* the index of the set whose groups are being given */
 } Aggregation;
 

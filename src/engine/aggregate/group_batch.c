@@ -9,6 +9,9 @@ ValueType type_of_state(const Accumulator *accumulator) {
         return type_of(TYPE_INT8);
     case ACCUMULATE_FLOAT_MEAN:
     case ACCUMULATE_MOMENTS:
+    case ACCUMULATE_RANKED:
+    case ACCUMULATE_MODE:
+    case ACCUMULATE_LIST:
         return type_of(TYPE_OPAQUE);
     case ACCUMULATE_EXACT_SUM:
         return type_is_exact(accumulator->argument->type)

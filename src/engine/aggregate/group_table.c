@@ -287,3 +287,11 @@ void group_table_keep(GroupTable *table, Bytes *field, Bytes string) {
     else
         *field = scratch_copy(&table->strings, string);
 }
+
+void group_table_grow(GroupTable *table, GrowingBytes *field, size_t needed) {
+    field->capacity = GREATER(2 * field->capacity, needed);
+    uint8_t *larger = scratch_alloc(&table->strings, field->capacity);
+    if (field->bytes.size > 0)
+        memcpy(larger, field->bytes.data, field->bytes.size);
+    field->bytes.data = larger;
+}

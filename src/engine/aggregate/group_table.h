@@ -81,6 +81,22 @@ size_t group_table_footprint(const GroupTable *table);
 /* Removes every group. With `shrinks`, also gives the memory back. */
 void group_table_clear(GroupTable *table, bool shrinks);
 
+/* A state's string that grows. A spilled row's `capacity` means nothing. */
+typedef struct GrowingBytes {
+    Bytes bytes;
+    size_t capacity;
+} GrowingBytes;
+
+void group_table_grow(GroupTable *table, GrowingBytes *field, size_t needed);
+
+/* Adds `size` undefined bytes, and returns their start. */
+static inline void *group_table_extend(GroupTable *table, GrowingBytes *field, size_t size) {
+    if (RARELY(field->bytes.size + size > field->capacity))
+        group_table_grow(table, field, field->bytes.size + size);
+    field->bytes.size += size;
+    return (uint8_t *)field->bytes.data + field->bytes.size - size;
+}
+
 /* Copies a string into a state, reusing the old one's room if it can. */
 void group_table_keep(GroupTable *table, Bytes *field, Bytes string);
 

@@ -1,5 +1,7 @@
 #include "engine/aggregate/grouping.h"
 
+#include "engine/aggregate/held_values.h"
+
 /* Spilled groups that are yet to be merged. */
 typedef struct PendingPart {
     BlockReader blocks;
@@ -8,8 +10,11 @@ typedef struct PendingPart {
 
 void grouping_init(Grouping *grouping, const ValueForm *keys, int key_count, Arena *arena) {
     grouping->layout = group_layout_of(keys, key_count, arena);
-    for (int i = 0; i < grouping->accumulator_count; i++)
-        accumulator_place(&grouping->accumulators[i], &grouping->layout);
+    for (int i = 0; i < grouping->accumulator_count; i++) {
+        Accumulator *each = &grouping->accumulators[i];
+        (accumulator_holds_values(each) ? held_values_place : accumulator_place)(each,
+                                                                                 &grouping->layout);
+    }
     grouping->table = group_table_in(&grouping->layout, arena);
     grouping->finder = group_finder_for(&grouping->table, grouping->memory_limit, arena);
     grouping->pending = grouping->block = buffer_in(arena);
@@ -45,9 +50,11 @@ void grouping_merge(Grouping *grouping, const uint8_t *keys, size_t stride, cons
                     uint32_t count) {
     uint32_t groups[BATCH_ROWS];
     group_table_find(&grouping->table, keys, stride, count, groups);
-    for (int i = 0; i < grouping->accumulator_count; i++)
-        accumulator_merge(&grouping->accumulators[i],
-                          (Targets){&grouping->table, groups, false, count}, rows);
+    for (int i = 0; i < grouping->accumulator_count; i++) {
+        const Accumulator *each = &grouping->accumulators[i];
+        (accumulator_holds_values(each) ? held_values_merge : accumulator_merge)(
+            each, (Targets){&grouping->table, groups, false, count}, rows);
+    }
 }
 
 static KeySummary *summaries_of(const Grouping *grouping) {

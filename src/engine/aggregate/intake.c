@@ -1,5 +1,6 @@
 #include "engine/aggregate/intake.h"
 
+#include "engine/aggregate/held_values.h"
 #include "engine/expr/evaluate.h"
 
 /*
@@ -70,6 +71,9 @@ static void add_deferred(const Accumulator *accumulator, Targets targets, const 
         Targets one = {targets.table, targets.groups + (targets.is_single ? 0 : row), true, 1};
         if (accumulator->kind == ACCUMULATE_COUNT)
             accumulator_add(accumulator, one, values, NULL);
+        else if (accumulator->kind == ACCUMULATE_RANKED)
+            held_values_add(accumulator, one, &(Vector){&(Scalar){0}, &(uint8_t){FLAG_DEFERRED}},
+                            NULL);
         else
             accumulator_add_remainder(accumulator, one.table, *one.groups,
                                       accumulator->host->of_row(accumulator, row));
@@ -104,5 +108,8 @@ void intake_accumulate(const Accumulator *accumulator, Targets targets, Batch *b
     }
     if (needs_values)
         values = vector_flatten(&values, form, targets.count, &batch->scratch);
-    accumulator_add(accumulator, targets, &values, &batch->scratch);
+    if (accumulator_holds_values(accumulator))
+        held_values_add(accumulator, targets, &values, NULL);
+    else
+        accumulator_add(accumulator, targets, &values, &batch->scratch);
 }

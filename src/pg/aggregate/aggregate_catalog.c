@@ -1,10 +1,13 @@
 #include "pg/aggregate/aggregate_catalog.h"
 
 #include "access/transam.h"
+#include "catalog/pg_operator.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "pg/expr/constant_folding.h"
 #include "pg/expr/translate_call.h"
@@ -51,7 +54,12 @@ AggregateKind aggregate_kind_of(const Aggref *call) {
                  {"var_pop", AGGREGATE_VARIANCE},
                  {"stddev", AGGREGATE_VARIANCE},
                  {"stddev_samp", AGGREGATE_VARIANCE},
-                 {"stddev_pop", AGGREGATE_VARIANCE}};
+                 {"stddev_pop", AGGREGATE_VARIANCE},
+                 {"percentile_cont", AGGREGATE_PERCENTILE_CONT},
+                 {"percentile_disc", AGGREGATE_PERCENTILE_DISC},
+                 {"mode", AGGREGATE_MODE},
+                 {"string_agg", AGGREGATE_STRING},
+                 {"array_agg", AGGREGATE_ARRAY}};
     const char *name = call->aggfnoid < FirstGenbkiObjectId ? get_func_name(call->aggfnoid) : "";
     for (int i = 0; i < COUNT_OF(kinds); i++)
         if (strcmp(kinds[i].name, name) == 0)
@@ -60,7 +68,70 @@ AggregateKind aggregate_kind_of(const Aggref *call) {
 }
 
 bool aggregate_is_distinct(const Aggref *call) {
-    return call->aggdistinct && aggregate_kind_of(call) < AGGREGATE_MIN;
+    AggregateKind kind = aggregate_kind_of(call);
+    return kind == AGGREGATE_MODE || (call->aggdistinct && kind < AGGREGATE_MIN);
+}
+
+List *aggregate_distinct_fields(const Aggref *call) {
+    const Expr *argument = aggregate_argument(call);
+    return call->aggdistinct && IsA(argument, RowExpr) && aggregate_kind_of(call) == AGGREGATE_COUNT
+               ? ((const RowExpr *)argument)->args
+               : NIL;
+}
+
+const SortGroupClause *aggregate_order(const Aggref *call) {
+    return get_sortgroupref_clause(linitial_node(TargetEntry, call->args)->ressortgroupref,
+                                   call->aggdistinct ? call->aggdistinct : call->aggorder);
+}
+
+bool aggregate_is_descending(const Aggref *call) {
+    return comparison_of_operator(aggregate_order(call)->sortop) == COMPARE_GREATER;
+}
+
+/* Rows are equal if their fields are, each by its type's default equality. */
+static bool can_group_by_fields(const Aggref *call, const ValueType *column_types) {
+    ListCell *cell;
+    foreach (cell, aggregate_distinct_fields(call))
+        if (!can_group_by(lfirst(cell),
+                          lookup_type_cache(exprType(lfirst(cell)), TYPECACHE_EQ_OPR)->eq_opr,
+                          column_types))
+            return false;
+    return linitial_node(SortGroupClause, call->aggdistinct)->eqop == RECORD_EQ_OP;
+}
+
+/* Returns true if the engine can hold each value as it is, and equal ones print alike. */
+static bool can_hold(Expr *value, ValueType type) {
+    Oid base = getBaseType(exprType((Node *)value));
+    if (type.id == TYPE_DECIMAL)
+        return !type.is_loose && IsA(value, Var);
+    return type.id != TYPE_OPAQUE || type_is_enum(base);
+}
+
+static bool is_same_for_all_rows(Node *expr) {
+    return !contain_var_clause(expr) && is_repeatable((Expr *)expr);
+}
+
+static bool can_hold_values(const Aggref *call, AggregateKind kind, const ValueType *column_types) {
+    Expr *argument = aggregate_argument(call);
+    ValueType type = engine_type_of(argument, column_types);
+    bool is_list = kind == AGGREGATE_STRING || kind == AGGREGATE_ARRAY;
+    if ((is_list && !call->aggdistinct) || !can_hold(argument, type) ||
+        !is_same_for_all_rows((Node *)call->aggdirectargs))
+        return false;
+    const SortGroupClause *order = aggregate_order(call);
+    if (kind == AGGREGATE_STRING && !IsA(lsecond_node(TargetEntry, call->args)->expr, Const))
+        return false;
+    if (is_list)
+        return OidIsValid(order->sortop) && can_group_by(argument, order->eqop, column_types);
+
+    Comparison direction = comparison_of_operator(order->sortop);
+    if ((direction != COMPARE_LESS && direction != COMPARE_GREATER) || type.id == TYPE_OPAQUE ||
+        type.id == TYPE_DURATION)
+        return false;
+    if (kind == AGGREGATE_MODE)
+        return can_group_by(argument, order->eqop, column_types) &&
+               (type.id != TYPE_TEXT || OidIsValid(call->inputcollid));
+    return form_width(type_form(type)) == sizeof(int64_t);
 }
 
 static bool is_long_number(Datum number) {
@@ -98,11 +169,15 @@ static bool may_be_huge(Expr *expr, const ValueType *column_types) {
 bool can_aggregate(const Aggref *call, const ValueType *column_types) {
     AggregateKind kind = aggregate_kind_of(call);
     Expr *argument = aggregate_argument(call);
-    if (kind == AGGREGATE_UNSUPPORTED || call->aggorder || list_length(call->args) > 1 ||
-        !is_repeatable(argument) || !is_repeatable(call->aggfilter))
+    if (kind == AGGREGATE_UNSUPPORTED || !is_repeatable(argument) ||
+        !is_repeatable(call->aggfilter))
         return false;
-    if (!argument)
-        return true;
+    if (aggregate_holds_values(kind))
+        return can_hold_values(call, kind, column_types);
+    if (call->aggorder || !argument)
+        return !call->aggorder;
+    if (aggregate_distinct_fields(call))
+        return can_group_by_fields(call, column_types);
 
     ValueType type = engine_type_of(argument, column_types);
     if (aggregate_is_distinct(call)) {

@@ -18,6 +18,11 @@ typedef enum AggregateKind {
     AGGREGATE_SUM,
     AGGREGATE_AVERAGE,
     AGGREGATE_VARIANCE, /* a variance or a standard deviation */
+    AGGREGATE_PERCENTILE_CONT,
+    AGGREGATE_PERCENTILE_DISC,
+    AGGREGATE_MODE,
+    AGGREGATE_STRING,
+    AGGREGATE_ARRAY,
     AGGREGATE_MIN,
     AGGREGATE_MAX
 } AggregateKind;
@@ -30,8 +35,23 @@ bool can_aggregate(const Aggref *call, const ValueType *column_types);
 /* Returns the aggregate's argument, or NULL for count(*). */
 Expr *aggregate_argument(const Aggref *call);
 
-/* Returns true if the call has a DISTINCT that matters, which it does not for min and max. */
+/*
+ * Returns true if the call's values must be freed of duplicates. DISTINCT does not matter to min
+ * and max, and mode() needs it without saying so.
+ */
 bool aggregate_is_distinct(const Aggref *call);
+
+/* Returns the fields of count(DISTINCT (a, b)), or NIL for any other call. */
+List *aggregate_distinct_fields(const Aggref *call);
+
+/* Returns true if the result is made from values that are held (engine/aggregate/held_values.h). */
+static inline bool aggregate_holds_values(AggregateKind kind) {
+    return kind >= AGGREGATE_PERCENTILE_CONT && kind < AGGREGATE_MIN;
+}
+
+/* Returns the clause that orders the argument of such a call. */
+const SortGroupClause *aggregate_order(const Aggref *call);
+bool aggregate_is_descending(const Aggref *call);
 
 /*
  * Returns true if the engine can group by `key` under the SQL operator `equality`. That needs a

@@ -80,21 +80,29 @@ static int accumulator_for(GroupColumns *columns, AccumulatorKind kind, const Ag
                            Expr *argument) {
     Pass *pass = columns->pass;
     Accumulator wanted = {kind, .is_distinct = aggregate_is_distinct(call)};
-    List *source = list_make2(argument, call->aggfilter);
+    List *source = list_make2(argument, call->aggfilter), *fields = aggregate_distinct_fields(call);
+    if (kind == ACCUMULATE_MODE)
+        wanted.is_descending = aggregate_is_descending(call);
     if (kind >= ACCUMULATE_MIN && OidIsValid(call->inputcollid) &&
         !collation_orders_bytes(call->inputcollid))
         wanted.collation = call->inputcollid;
     for (int i = 0; i < columns->setup.accumulator_count; i++) {
         const Accumulator *known = &columns->setup.accumulators[i];
         if (known->kind == kind && known->is_distinct == wanted.is_distinct &&
-            known->collation == wanted.collation && equal(list_nth(columns->sources, i), source))
+            known->is_descending == wanted.is_descending && known->collation == wanted.collation &&
+            equal(list_nth(columns->sources, i), source))
             return i;
     }
 
     bool is_identical, is_guarded = call->aggfilter != NULL;
     if (call->aggfilter)
         wanted.filter = settled(pass, call->aggfilter, false);
-    if (argument)
+    if (fields)
+        wanted.fields = palloc(list_length(fields) * sizeof *wanted.fields);
+    for (; wanted.field_count < list_length(fields); wanted.field_count++)
+        wanted.fields[wanted.field_count] =
+            settled_key(pass, list_nth(fields, wanted.field_count), is_guarded, &is_identical);
+    if (argument && !fields)
         wanted.argument = wanted.is_distinct
                               ? settled_key(pass, argument, is_guarded, &is_identical)
                               : settled(pass, argument, is_guarded);
@@ -104,6 +112,10 @@ static int accumulator_for(GroupColumns *columns, AccumulatorKind kind, const Ag
 static AccumulatorKind accumulator_kind(AggregateKind kind, Oid type) {
     if (kind == AGGREGATE_COUNT)
         return ACCUMULATE_COUNT;
+    if (kind == AGGREGATE_MODE)
+        return ACCUMULATE_MODE;
+    if (aggregate_holds_values(kind))
+        return kind < AGGREGATE_MODE ? ACCUMULATE_RANKED : ACCUMULATE_LIST;
     if (kind >= AGGREGATE_MIN)
         return kind == AGGREGATE_MIN ? ACCUMULATE_MIN : ACCUMULATE_MAX;
     if (type == FLOAT4OID || type == FLOAT8OID)

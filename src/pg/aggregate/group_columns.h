@@ -18,6 +18,7 @@ typedef struct GroupColumn {
     int squares;      /* the accumulator of an exact variance's squares */
     bool is_by_value; /* for a key: its type is passed by value */
     StateFunctions functions;
+    struct HeldResult *held; /* made when first needed, if the aggregate holds values */
 } GroupColumn;
 
 typedef struct GroupColumns {

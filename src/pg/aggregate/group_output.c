@@ -5,6 +5,7 @@
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
 
+#include "pg/aggregate/held_results.h"
 #include "pg/aggregate/host_numbers.h"
 #include "pg/expr/translate.h"
 #include "pg/host/host.h"
@@ -23,14 +24,6 @@ static Datum datum_of_stored(ValueType type, const void *stored, bool is_by_valu
     return datum_at(type, &(Vector){.values = (void *)stored}, 0, memory);
 }
 
-static Datum special_number(NumericClass class) {
-    const char *name = class == NUMERIC_PLUS_INFINITY    ? "Infinity"
-                       : class == NUMERIC_MINUS_INFINITY ? "-Infinity"
-                                                         : "NaN";
-    return DirectFunctionCall3(numeric_in, CStringGetDatum(name), ObjectIdGetDatum(InvalidOid),
-                               Int32GetDatum(-1));
-}
-
 static NullableDatum key_datum(const GroupColumns *columns, const GroupLayout *layout,
                                const uint8_t *row, int key, Scratch *memory) {
     const GroupColumn *column = &columns->columns[key];
@@ -39,7 +32,7 @@ static NullableDatum key_datum(const GroupColumns *columns, const GroupLayout *l
         return NO_VALUE;
     /* Any other flag marks NaN or an infinity; see special_key() in group_columns.c. */
     if (group_key_flag(row, key))
-        return present(special_number((NumericClass)load_i64(stored)));
+        return present(numeric_special((NumericClass)load_i64(stored)));
     if (column->accumulator == ABSENT)
         return present(
             datum_of_stored(columns->setup.keys[key]->type, stored, column->is_by_value, memory));
@@ -124,16 +117,18 @@ static NullableDatum aggregate_datum(const GroupColumns *columns, GroupColumn *c
 
 NullableDatum group_datum(GroupColumns *columns, const GroupLayout *layout, const uint8_t *row,
                           int column, Scratch *memory) {
-    return column < layout->key_count
-               ? key_datum(columns, layout, row, column, memory)
-               : aggregate_datum(columns, &columns->columns[column], row, memory);
+    GroupColumn *own = &columns->columns[column];
+    if (column < layout->key_count)
+        return key_datum(columns, layout, row, column, memory);
+    return aggregate_holds_values(own->kind) ? held_result(columns, own, row, memory)
+                                             : aggregate_datum(columns, own, row, memory);
 }
 
 /* Returns whether the result of a call is what its accumulator's state holds. */
 static bool needs_no_finishing(const Aggref *call) {
     AggregateKind kind = aggregate_kind_of(call);
     return kind != AGGREGATE_AVERAGE && kind != AGGREGATE_VARIANCE &&
-           call->aggtype == get_func_rettype(call->aggfnoid);
+           !aggregate_holds_values(kind) && call->aggtype == get_func_rettype(call->aggfnoid);
 }
 
 void group_output_narrow_types(BatchLayout *output, BatchLayout *input, List *keys,

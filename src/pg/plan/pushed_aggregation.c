@@ -143,6 +143,11 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
     if (has_unsupported_part((Node *)pushed->target->exprs, pushed) ||
         has_unsupported_part((Node *)pushed->aggregate.having, pushed))
         return "the grouping, since kernels cannot compute one of its aggregates";
+    foreach (cell, pushed->aggregate.aggregates)
+        if (list_length(pushed->aggregate.keys) +
+                list_length(aggregate_distinct_fields(lfirst(cell))) >
+            MOST_GROUP_KEYS)
+            return "the grouping, since it has too many keys";
     if (stage == UPPERREL_GROUP_AGG)
         pushed->top_groups = top_n_for_groups(root, &pushed->aggregate, target_list);
     return NULL;

@@ -84,6 +84,14 @@ Datum numeric_of_big_endian(Bytes stored, int scale) {
                                Int32GetDatum(-1));
 }
 
+Datum numeric_special(NumericClass class) {
+    const char *name = class == NUMERIC_PLUS_INFINITY    ? "Infinity"
+                       : class == NUMERIC_MINUS_INFINITY ? "-Infinity"
+                                                         : "NaN";
+    return DirectFunctionCall3(numeric_in, CStringGetDatum(name), ObjectIdGetDatum(InvalidOid),
+                               Int32GetDatum(-1));
+}
+
 NumericParts numeric_parts(Datum number) {
     struct varlena *stored = PG_DETOAST_DATUM(number);
     const int16 *words = (const int16 *)VARDATA(stored);

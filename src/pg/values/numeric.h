@@ -28,6 +28,9 @@ typedef enum NumericClass {
     NUMERIC_MINUS_INFINITY
 } NumericClass;
 
+/* Returns NaN or an infinity, in the current context. */
+Datum numeric_special(NumericClass class);
+
 /* The value is the sum of digits[i] * 10000^(weight - i). */
 typedef struct NumericParts {
     NumericClass class;
