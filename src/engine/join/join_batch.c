@@ -7,7 +7,7 @@
 
 static void load_probe_column(JoinBatch *batch, BatchColumn *column, int taken) {
     Batch *probe = batch->probe->source->batch;
-    int index = batch->probe->values[taken]->sole_column;
+    int index = batch->probe->taken.values[taken]->sole_column;
     const Vector *rows = batch_column(probe, index);
     column->rows = batch->is_aligned
                        ? *rows

@@ -14,7 +14,7 @@
 #define ENGINE_JOIN_BATCH_H
 
 #include "engine/join/join_setup.h"
-#include "engine/join/stored_rows.h"
+#include "engine/rows/stored_rows.h"
 
 typedef struct JoinBatch {
     Batch base; /* must be first: the producer's methods cast it to the JoinBatch */

@@ -75,17 +75,6 @@ static void drop_hopeless(Batch *batch, Vector *keys, int key_count, const KeyFi
     batch_narrow(batch, mask);
 }
 
-/* Returns the images of the values that are still deferred, or an empty vector if none is. */
-static Vector images_of(BatchExpr *image, const Vector *values, Batch *batch) {
-    uint8_t is_deferred[BATCH_ROWS];
-    if (!image || !values->flags)
-        return (Vector){0};
-    for (uint32_t row = 0; row < batch->row_count; row++)
-        is_deferred[row] = values->flags[vector_position(values, row)] >= FLAG_DEFERRED;
-    return memchr(is_deferred, 1, batch->row_count) ? expr_evaluate_where(image, batch, is_deferred)
-                                                    : (Vector){0};
-}
-
 void join_input_store(const JoinSetup *setup, JoinSide side, const JoinInput *input,
                       const KeyFilter *filters, RowBuffer *buffer) {
     Batch *batch = input->source->batch;
@@ -100,11 +89,8 @@ void join_input_store(const JoinSetup *setup, JoinSide side, const JoinInput *in
     Vector *columns = SCRATCH_ARRAY(&batch->scratch, Vector, count),
            *images = scratch_alloc_zeroed(&batch->scratch, (size_t)count * sizeof *images);
     columns[WORD_COLUMN] = combined_words(keys, input->key_count, batch);
-    for (int taken = 0; stored_column_of(taken) < count - key_columns; taken++) {
-        int at = stored_column_of(taken);
-        columns[at] = expr_evaluate(input->values[taken], batch);
-        images[at] = images_of(input->images[taken], &columns[at], batch);
-    }
+    row_capture_evaluate(&input->taken, batch, columns + stored_column_of(0),
+                         images + stored_column_of(0));
     memcpy(columns + count - key_columns, keys, (size_t)key_columns * sizeof *keys);
     row_buffer_append(buffer, columns, images, batch->row_count);
 }

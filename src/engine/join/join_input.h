@@ -9,7 +9,7 @@
 #define ENGINE_JOIN_INPUT_H
 
 #include "engine/join/join_setup.h"
-#include "engine/join/row_buffer.h"
+#include "engine/rows/row_buffer.h"
 
 #define WORD_COLUMN 0
 

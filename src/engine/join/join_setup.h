@@ -5,6 +5,7 @@
 #include "engine/batch/batch_source.h"
 #include "engine/exchange/exchange.h"
 #include "engine/expr/filter.h"
+#include "engine/rows/row_capture.h"
 
 /* Further equalities are checked as conditions. */
 #define MOST_JOIN_KEYS 8
@@ -31,9 +32,7 @@ typedef struct JoinInput {
     BatchSource *source; /* it has no open filters */
     int key_count;
     BatchExpr **words; /* for each key */
-    /* These have an element for each column that the join takes from this side. */
-    BatchExpr **values;
-    BatchExpr **images; /* for a column of decimals, gives the host's form of a value; or NULL */
+    RowCapture taken;  /* the columns that the join takes from this side */
 } JoinInput;
 
 /* One column of a join's batches. */

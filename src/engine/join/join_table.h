@@ -12,7 +12,7 @@
 #ifndef ENGINE_JOIN_TABLE_H
 #define ENGINE_JOIN_TABLE_H
 
-#include "engine/join/stored_rows.h"
+#include "engine/rows/stored_rows.h"
 
 /* Two slots for each row must still be counted in 32 bits. */
 #define MOST_TABLE_ROWS (1 << 30)

@@ -3,17 +3,16 @@
 #define ENGINE_SPILLED_INPUT_H
 
 #include "engine/join/join_input.h"
+#include "engine/rows/stored_batch.h"
 
 typedef struct SpilledInput {
-    Batch batch; /* must be first: the producer's methods cast it to the SpilledInput */
+    StoredBatch batch; /* must be first: the source's method casts it to the SpilledInput */
     BatchSource source;
     JoinInput input;
 
     BlockReader reader; /* the caller sets this before each reading */
     ByteBuffer block;
     StoredRows rows; /* the block that the batch is of */
-    bool is_narrowed;
-    uint32_t kept_rows[BATCH_ROWS]; /* the block's rows that are left, once it is narrowed */
 } SpilledInput;
 
 /* `columns` describes the stored columns of the probe side. */

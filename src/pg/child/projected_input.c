@@ -8,10 +8,6 @@
 #include "pg/values/datum.h"
 #include "pg/values/types.h"
 
-static DatumRule rule_for(BatchInput *input, int column) {
-    return (DatumRule){.needs_make_datum = input->layout->types[column].id == TYPE_OPAQUE};
-}
-
 static Datum make_datum(BatchInput *input, int column, uint32_t row, bool *is_null,
                         Scratch *memory) {
     const ProjectedInput *projected = (ProjectedInput *)input;
@@ -32,7 +28,7 @@ static Datum make_datum(BatchInput *input, int column, uint32_t row, bool *is_nu
 
 ProjectedInput *projected_input_create(BatchLayout *layout, Arena *arena) {
     ProjectedInput *projected = ARENA_NEW(arena, ProjectedInput, 1);
-    projected->input = (BatchInput){layout, rule_for, make_datum};
+    projected->input = (BatchInput){layout, rule_by_type, make_datum};
     batch_input_use_arena(&projected->input, arena);
     projection_init(&projected->projection, layout->types, layout->column_count, &layout->zone,
                     arena);

@@ -98,10 +98,6 @@ static bool next_batch(BatchSource *source) {
     return count > 0;
 }
 
-static DatumRule rule_for(BatchInput *input, int column) {
-    return (DatumRule){.needs_make_datum = input->layout->types[column].id == TYPE_OPAQUE};
-}
-
 static Datum make_datum(BatchInput *input, int index, uint32_t row, bool *is_null,
                         Scratch *memory) {
     const TupleBatches *tuples = (TupleBatches *)input->source->batch;
@@ -132,7 +128,7 @@ BatchInput *tuple_batches_open(PlanState *node, BatchLayout *layout, Arena *aren
     batch_init(&tuples->batch, &producer, layout->types, layout->column_count, &layout->zone,
                arena);
     tuples->source = (BatchSource){&tuples->batch, next_batch};
-    tuples->input = (BatchInput){layout, rule_for, make_datum, &tuples->source};
+    tuples->input = (BatchInput){layout, rule_by_type, make_datum, &tuples->source};
     tuples->node = node;
     tuples->capacity = FIRST_BATCH_ROWS;
     tuples->columns = ARENA_NEW(arena, Gathered, layout->column_count);

@@ -2,6 +2,10 @@
 
 #include "pg/values/datum.h"
 
+DatumRule rule_by_type(BatchInput *input, int column) {
+    return (DatumRule){.needs_make_datum = input->layout->types[column].id == TYPE_OPAQUE};
+}
+
 void batch_input_use_arena(BatchInput *input, Arena *arena) {
     input->entry_datums = ARENA_NEW(arena, EntryDatums, input->layout->column_count);
     for (int i = 0; i < input->layout->column_count; i++)

@@ -35,6 +35,9 @@ struct BatchInput {
     EntryDatums *entry_datums; /* for each column */
 };
 
+/* A rule_for() under which make_datum() makes every value of the opaque type. */
+DatumRule rule_by_type(BatchInput *input, int column);
+
 /* Forgets all Datums. New ones are kept in `arena`. */
 void batch_input_use_arena(BatchInput *input, Arena *arena);
 

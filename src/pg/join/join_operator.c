@@ -29,10 +29,6 @@ typedef struct JoinOperatorState {
     const KeyFilter *filters[MOST_JOIN_KEYS];
 } JoinOperatorState;
 
-static DatumRule rule_for(BatchInput *input, int column) {
-    return (DatumRule){.needs_make_datum = input->layout->types[column].id == TYPE_OPAQUE};
-}
-
 static Datum make_datum(BatchInput *input, int column, uint32_t row, bool *is_null,
                         Scratch *memory) {
     JoinOperatorState *join = OWNER_OF(input, JoinOperatorState, input);
@@ -203,7 +199,7 @@ OperatorState *join_operator_begin(const JoinOperator *plan, List *children, Ope
     base.methods = &methods;
     base.settled_layout = &join->layout;
     *join = (JoinOperatorState){base, plan, join_sides_of(plan, children),
-                                .input = {&join->layout, rule_for, make_datum},
+                                .input = {&join->layout, rule_by_type, make_datum},
                                 .exchange = exchange_create(board_size, NULL)};
     join->layout = layout_for(&join->sides, base.node);
     for (int key = 0; key < list_length(plan->keys[PROBE_SIDE]); key++)

@@ -4,7 +4,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "pg/expr/column_positions.h"
-#include "pg/expr/host_expr.h"
+#include "pg/expr/stored_input.h"
 #include "pg/join/join_words.h"
 #include "pg/values/types.h"
 
@@ -64,21 +64,15 @@ JoinInput join_sides_open(JoinSides *sides, JoinSide side) {
     Pass *pass = child_plan_open(sides->children[side]);
     MemoryContext caller = MemoryContextSwitchTo(pass->context);
     int key_count = list_length(plan->keys[side]);
+    List *taken = NIL;
+    for (int i = 0; i < plan->batch_count; i++)
+        if (list_nth(sides->origins[side], i))
+            taken = lappend(taken, list_nth(sides->origins[side], i));
     JoinInput input = {pass->input->source, key_count, palloc(key_count * sizeof(BatchExpr *)),
-                       palloc(plan->batch_count * sizeof(BatchExpr *)),
-                       palloc0(plan->batch_count * sizeof(BatchExpr *))};
+                       row_capture_for(pass, taken)};
     for (int i = 0; i < key_count; i++)
         input.words[i] = settled_word_of(
             pass, with_columns_replaced(list_nth(plan->keys[side], i), sides->origins[side]));
-    for (int i = 0; i < plan->batch_count; i++) {
-        Expr *column = list_nth(sides->origins[side], i);
-        if (!column)
-            continue;
-        BatchExpr *value = input.values[sides->columns[i].index] = host_expr_over(
-            pass, pass_translate(pass, column, NO_PARAMETERS, REACH_UNCERTAIN, NULL));
-        if (value->type.id == TYPE_DECIMAL)
-            input.images[sides->columns[i].index] = host_expr_image(pass, column);
-    }
     MemoryContextSwitchTo(caller);
     return input;
 }

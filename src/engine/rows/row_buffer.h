@@ -2,7 +2,7 @@
 #ifndef ENGINE_ROW_BUFFER_H
 #define ENGINE_ROW_BUFFER_H
 
-#include "engine/join/stored_rows.h"
+#include "engine/rows/stored_rows.h"
 
 typedef struct RowBuffer {
     StoredRows rows; /* its arrays move when rows are appended */

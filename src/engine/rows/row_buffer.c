@@ -1,4 +1,4 @@
-#include "engine/join/row_buffer.h"
+#include "engine/rows/row_buffer.h"
 
 RowBuffer row_buffer_in(const ValueType *types, int column_count, Arena *arena) {
     return (RowBuffer){stored_rows_view(types, column_count, arena), arena,

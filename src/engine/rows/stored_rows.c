@@ -1,4 +1,4 @@
-#include "engine/join/stored_rows.h"
+#include "engine/rows/stored_rows.h"
 
 #include "base/hash.h"
 

@@ -1,6 +1,6 @@
 /*
- * The rows that a join keeps, in its table or in spilled blocks. They are held column by column, so
- * that a column can be copied or gathered without touching the others.
+ * The rows that an operator keeps, in memory or in spilled blocks. They are held column by column,
+ * so that a column can be copied or gathered without touching the others.
  *
  * They contain no pointers, and so can lie in shared memory or in a file. A string is stored as the
  * offset of an entry in the rows' heap, which has its length and then its bytes. So is a decimal
