@@ -11,6 +11,15 @@
 #define LAST_RANK (INT64_MAX - 1)
 #define BITS_OF_INFINITY INT64_C(0x7ff0000000000000)
 
+/* A large number keeps only its leading bits, after a count of those that it lost. */
+ALWAYS_INLINE int64_t rank_of_magnitude(UInt128 magnitude) {
+    if (magnitude >> 62 == 0)
+        return (int64_t)magnitude;
+    int length = magnitude >> 64 ? 128 - __builtin_clzll((uint64_t)(magnitude >> 64))
+                                 : 64 - __builtin_clzll((uint64_t)magnitude);
+    return INT64_C(1) << 62 | (int64_t)(length - 63) << 54 | (int64_t)(magnitude >> (length - 54));
+}
+
 ALWAYS_INLINE int64_t rank_of_value(ValueForm form, bool is_descending, Scalar value) {
     int64_t rank = value.integer;
     if (form == FORM_FLOAT) {
@@ -23,7 +32,8 @@ ALWAYS_INLINE int64_t rank_of_value(ValueForm form, bool is_descending, Scalar v
                : rank < 0                   ? -magnitude
                                             : magnitude;
     } else if (form == FORM_WIDE) {
-        rank = (int64_t)GREATER(LESSER(value.wide, INT64_MAX), INT64_MIN);
+        rank = value.wide < 0 ? -rank_of_magnitude(-(UInt128)value.wide)
+                              : rank_of_magnitude((UInt128)value.wide);
     } else if (form == FORM_BYTES) {
         uint64_t head = 0;
         memcpy(&head, value.bytes.data, LESSER(value.bytes.size, sizeof head));
