@@ -118,6 +118,29 @@ void row_buffer_append_stored(RowBuffer *buffer, const StoredRows *from) {
     stored_rows_copy(&buffer->rows, first, heap_offset, from);
 }
 
+static Vector images_in(const StoredRows *from, ValueType type, const Vector *values,
+                        uint32_t count, Scratch *scratch) {
+    if (type.id != TYPE_DECIMAL || !(flags_summary(values->flags, count) & FLAG_DEFERRED))
+        return (Vector){0};
+    Vector images = vector_allocate(FORM_BYTES, count, scratch);
+    for (uint32_t row = 0; row < count; row++)
+        if (values->flags[row] & FLAG_DEFERRED)
+            ((Bytes *)images.values)[row] =
+                stored_rows_entry(from, (uint64_t)exact_at(values->values, type_form(type), row));
+    return images;
+}
+
+void row_buffer_append_chosen(RowBuffer *buffer, const StoredRows *from, const uint32_t *indexes,
+                              uint32_t count, Scratch *scratch) {
+    uint32_t first = extend(buffer, count);
+    for (int i = 0; i < from->column_count; i++) {
+        Vector values = stored_rows_gather(from, i, indexes, count, scratch),
+               images = images_in(from, from->types[i], &values, count, scratch);
+        append_column(buffer, i, first, &values, &images, count);
+    }
+    note_heap(buffer);
+}
+
 void row_buffer_clear(RowBuffer *buffer, bool shrinks) {
     StoredRows *rows = &buffer->rows;
     rows->count = 0;

@@ -22,6 +22,10 @@ void row_buffer_append(RowBuffer *buffer, const Vector *columns, const Vector *i
 
 void row_buffer_append_stored(RowBuffer *buffer, const StoredRows *from);
 
+/* Appends up to BATCH_ROWS of the rows in `from`, which has the same columns. */
+void row_buffer_append_chosen(RowBuffer *buffer, const StoredRows *from, const uint32_t *indexes,
+                              uint32_t count, Scratch *scratch);
+
 /* Removes all rows. With `shrinks`, also gives the memory back. */
 void row_buffer_clear(RowBuffer *buffer, bool shrinks);
 

@@ -50,6 +50,11 @@ static BatchExpr *settled_key(Pass *pass, Expr *expr, bool is_guarded, bool *is_
     return key;
 }
 
+BatchExpr *group_key_of(Pass *pass, Expr *key) {
+    bool is_identical;
+    return settled_key(pass, key, false, &is_identical);
+}
+
 static int add_accumulator(GroupColumns *columns, Accumulator accumulator, List *source) {
     accumulator.host = &HOST_NUMBERS;
     accumulator.host_context = columns->pass;
@@ -144,8 +149,7 @@ static GroupColumn add_aggregate(GroupColumns *columns, const Aggref *call) {
     return column;
 }
 
-/* Returns the number that stands for a numeric key of NaN or an infinity in the group table. */
-static int64_t special_key(const BatchExpr *key, uint32_t row) {
+int64_t special_key(const BatchExpr *key, uint32_t row) {
     bool is_null;
     NumericClass class = numeric_parts(host_expr_datum(key, row, &is_null)).class;
     /* A function may return a number that its declared type modifier does not allow. */

@@ -28,6 +28,12 @@ typedef struct GroupColumns {
     List *sources; /* for each accumulator, the argument and the filter that it came from */
 } GroupColumns;
 
+/* Returns a settled node whose values have equal bytes exactly when those of `key` are equal. */
+BatchExpr *group_key_of(Pass *pass, Expr *key);
+
+/* This is the engine's SpecialKey. */
+int64_t special_key(const BatchExpr *key, uint32_t row);
+
 /* The result lives in the pass's memory. */
 GroupColumns *group_columns_for(Pass *pass, List *keys, List *aggregates);
 

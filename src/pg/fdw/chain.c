@@ -1,6 +1,7 @@
 #include "pg/fdw/chain.h"
 
 #include "pg/aggregate/aggregate_operator.h"
+#include "pg/aggregate/top_in_group_operator.h"
 #include "pg/child/child_operator.h"
 #include "pg/join/join_operator.h"
 #include "pg/operator/operator_codec.h"
@@ -31,6 +32,8 @@ static OperatorState *begin_operator(const Operator *plan, OperatorState base, L
         return join_operator_begin((const JoinOperator *)plan, children, base);
     case OPERATOR_TOP_JOINED:
         return top_joined_operator_begin((const TopNOperator *)plan, base);
+    case OPERATOR_TOP_IN_GROUP:
+        return top_in_group_operator_begin((const TopInGroupOperator *)plan, base);
     }
     pg_unreachable();
 }

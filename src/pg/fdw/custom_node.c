@@ -109,8 +109,9 @@ static Node *create_state(CustomScan *plan) {
 }
 
 void custom_node_register(void) {
-    static const CustomScanMethods join = {JOIN_NODE_NAME, create_state},
-                                   aggregate = {AGGREGATE_NODE_NAME, create_state};
-    RegisterCustomScanMethods(&join);
-    RegisterCustomScanMethods(&aggregate);
+    static const CustomScanMethods kinds[] = {{JOIN_NODE_NAME, create_state},
+                                              {AGGREGATE_NODE_NAME, create_state},
+                                              {TOP_N_NODE_NAME, create_state}};
+    for (int i = 0; i < COUNT_OF(kinds); i++)
+        RegisterCustomScanMethods(&kinds[i]);
 }

@@ -4,10 +4,10 @@
 #include "pg/commands/analyze.h"
 #include "pg/commands/import.h"
 #include "pg/fdw/custom_node.h"
+#include "pg/fdw/planner_hooks.h"
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
 #include "pg/plan/aggregate_plan.h"
-#include "pg/plan/child_aggregate_plan.h"
 #include "pg/plan/join_paths.h"
 #include "pg/plan/scan_plan.h"
 #include "pg/plan/statistics_hooks.h"
@@ -20,7 +20,7 @@ void _PG_init(void) {
     settings_define();
     custom_node_register();
     join_paths_install();
-    child_aggregate_plan_install();
+    planner_hooks_install();
     host_prepare_allocator();
     statistics_hooks_install();
 }

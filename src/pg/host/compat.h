@@ -85,6 +85,15 @@
 #define is_json_function(node) false
 #endif
 
+/* Gives the quals of an outer query at which a WindowAggPath stops early. */
+#if PG_VERSION_NUM >= 170000
+#define RUN_CONDITIONS_OF(window_path) ((window_path)->runCondition)
+#elif PG_VERSION_NUM >= 150000
+#define RUN_CONDITIONS_OF(window_path) ((window_path)->winclause->runCondition)
+#else
+#define RUN_CONDITIONS_OF(window_path) NIL
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define json_lexer_over(text) \
     makeJsonLexContextCstringLen(NULL, text, strlen(text), GetDatabaseEncoding(), true)

@@ -17,6 +17,7 @@
  *     TopJoined <- Join                    those that may reach an ORDER BY ... LIMIT
  *     Aggregate <- Child                   the groups of one child's rows
  *     TopGroups <- Aggregate <- Child
+ *     TopInGroup <- Child                  the rows that may be among the first of their group
  *
  * A plan may be cached, so it names no file or row group. Each execution finds those anew.
  */
@@ -31,6 +32,7 @@
 #define NODE_NAME_PREFIX "Parquet "
 #define JOIN_NODE_NAME NODE_NAME_PREFIX "Join"
 #define AGGREGATE_NODE_NAME NODE_NAME_PREFIX "Aggregate"
+#define TOP_N_NODE_NAME NODE_NAME_PREFIX "Top-N"
 
 typedef enum OperatorKind {
     OPERATOR_SCAN,
@@ -41,7 +43,8 @@ typedef enum OperatorKind {
     OPERATOR_AGGREGATE,
     OPERATOR_CHILD,
     OPERATOR_JOIN,
-    OPERATOR_TOP_JOINED
+    OPERATOR_TOP_JOINED,
+    OPERATOR_TOP_IN_GROUP
 } OperatorKind;
 
 /* The first member of each kind's struct. */
@@ -100,6 +103,14 @@ typedef struct TopNOperator {
     bool nulls_first;
     List *limits; /* the expressions of LIMIT and OFFSET; NIL for min and max */
 } TopNOperator;
+
+/* Its tuples are those of its child, to whose columns the keys refer by position. */
+typedef struct TopInGroupOperator {
+    TopNOperator base; /* has no key if any rows of a group will do */
+    List *columns;
+    List *group_keys;
+    bool counts_ties_once;
+} TopInGroupOperator;
 
 /* The columns of an aggregate's tuples are the keys, the aggregates, and then the groupings. */
 typedef struct AggregateOperator {

@@ -110,6 +110,16 @@ static const Field TOP_JOINED_FIELDS[] = {{FIELD_CARRIED, offsetof(TopNOperator,
                                           {FIELD_OF_TUPLES, offsetof(TopNOperator, limits)},
                                           {0}};
 
+static const Field TOP_IN_GROUP_FIELDS[] = {
+    {FIELD_CARRIED, offsetof(TopNOperator, keys)},
+    {FIELD_NODE, offsetof(TopNOperator, sort_operators)},
+    {FIELD_BOOL, offsetof(TopNOperator, nulls_first)},
+    {FIELD_OF_TUPLES, offsetof(TopNOperator, limits)},
+    {FIELD_COLUMNS, offsetof(TopInGroupOperator, columns)},
+    {FIELD_CARRIED, offsetof(TopInGroupOperator, group_keys)},
+    {FIELD_BOOL, offsetof(TopInGroupOperator, counts_ties_once)},
+    {0}};
+
 static const Field NO_FIELDS[] = {{0}};
 
 static const struct {
@@ -123,7 +133,8 @@ static const struct {
                [OPERATOR_AGGREGATE] = {sizeof(AggregateOperator), AGGREGATE_FIELDS},
                [OPERATOR_CHILD] = {sizeof(Operator), NO_FIELDS},
                [OPERATOR_JOIN] = {sizeof(JoinOperator), JOIN_FIELDS},
-               [OPERATOR_TOP_JOINED] = {sizeof(TopNOperator), TOP_JOINED_FIELDS}};
+               [OPERATOR_TOP_JOINED] = {sizeof(TopNOperator), TOP_JOINED_FIELDS},
+               [OPERATOR_TOP_IN_GROUP] = {sizeof(TopInGroupOperator), TOP_IN_GROUP_FIELDS}};
 
 /* A plan's expressions, in the lists that the overview describes. */
 typedef struct Expressions {

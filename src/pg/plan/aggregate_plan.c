@@ -85,19 +85,20 @@ static void add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *ou
                                       estimate.rows);
 }
 
-static bool is_our_stage(UpperRelationKind stage, const RelOptInfo *input,
+static bool is_our_stage(const PlannerInfo *root, UpperRelationKind stage, const RelOptInfo *input,
                          const GroupPathExtraData *extra) {
     /* Other partitions hold more rows of the same groups, so PostgreSQL must combine states. */
     if (stage == UPPERREL_PARTIAL_GROUP_AGG)
         return extra->patype == PARTITIONWISE_AGGREGATE_PARTIAL && IS_OTHER_REL(input);
-    return stage == UPPERREL_DISTINCT || stage == UPPERREL_GROUP_AGG;
+    return (stage == UPPERREL_DISTINCT && !root->parse->hasDistinctOn) ||
+           stage == UPPERREL_GROUP_AGG;
 }
 
 void aggregate_plan_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
                               RelOptInfo *output, void *extra) {
     TablePlanning *planning = planning_of(input);
     if (!settings.enable_aggregate_pushdown || !planning || IS_DUMMY_REL(input) ||
-        !is_our_stage(stage, input, extra))
+        !is_our_stage(root, stage, input, extra))
         return;
 
     Pushdown *pushdown = palloc(sizeof *pushdown);

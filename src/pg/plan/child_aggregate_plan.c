@@ -2,9 +2,7 @@
 
 #include "pg/plan/child_paths.h"
 
-#include "nodes/nodeFuncs.h"
 #include "optimizer/pathnode.h"
-#include "optimizer/planner.h"
 
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
@@ -12,25 +10,12 @@
 #include "pg/plan/fragile_paths.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/pushed_aggregation.h"
-#include "pg/values/types.h"
-
-static create_upper_paths_hook_type earlier_hook;
 
 static Plan *create_plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
                               List *target_list, List *quals, List *children) {
     Operator child = {OPERATOR_CHILD};
     return operators_to_custom_plan(aggregation_over(linitial(path->custom_private), &child),
                                     target_list, path, children);
-}
-
-/* A column may prove to have a narrower type, but never one that we can do less with. */
-static ValueType *types_of_columns(List *columns) {
-    ValueType *types = palloc(list_length(columns) * sizeof *types);
-    for (int i = 0; i < list_length(columns); i++) {
-        const Node *column = list_nth(columns, i);
-        types[i] = value_type_of(sql_type_base((SqlType){exprType(column), exprTypmod(column)}));
-    }
-    return types;
 }
 
 /* Returns NULL, or the reason why there can be no path. */
@@ -60,10 +45,8 @@ static const char *add_path_over(PlannerInfo *root, UpperRelationKind stage, Rel
     return NULL;
 }
 
-static void add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
-                            RelOptInfo *output, void *extra) {
-    if (earlier_hook)
-        earlier_hook(root, stage, input, output, extra);
+void child_aggregate_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+                               RelOptInfo *output, void *extra) {
     if (!settings.enable_aggregate_pushdown ||
         (stage != UPPERREL_GROUP_AGG && stage != UPPERREL_DISTINCT) || IS_UPPER_REL(input) ||
         (IS_JOIN_REL(input) && !settings.enable_join_pushdown) || planning_of(input) ||
@@ -78,9 +61,4 @@ static void add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptIn
         note_refusal(table, refusal);
     else if (output->consider_parallel)
         add_path_over(root, stage, output, extra, cheapest_child(input, PARTIAL_CHILD), true);
-}
-
-void child_aggregate_plan_install(void) {
-    earlier_hook = create_upper_paths_hook;
-    create_upper_paths_hook = add_upper_paths;
 }

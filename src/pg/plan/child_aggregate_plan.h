@@ -1,10 +1,16 @@
 /*
- * Plans GROUP BY and DISTINCT above a join or a subquery that has a Parquet table in it. The node
- * is a Custom Scan, which takes batches from its child where that is a join of ours.
+ * Plans GROUP BY and DISTINCT above anything with a Parquet table in it but that table alone: a
+ * join, a partitioned table, a subquery or a CTE. The node is a Custom Scan, which takes batches
+ * from its child where it can.
  */
 #ifndef FDW_CHILD_AGGREGATE_PLAN_H
 #define FDW_CHILD_AGGREGATE_PLAN_H
 
-void child_aggregate_plan_install(void);
+#include "pg/host/compat.h"
+
+#include "nodes/pathnodes.h"
+
+void child_aggregate_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+                               RelOptInfo *output, void *extra);
 
 #endif

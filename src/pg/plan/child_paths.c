@@ -1,12 +1,14 @@
 #include "pg/plan/child_paths.h"
 
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/partitioned_paths.h"
+#include "pg/values/types.h"
 
 /* These costs are in units of cpu_operator_cost. */
 #define COST_OF_GATHERING_ROW 0.5
@@ -122,6 +124,15 @@ ChildPath cheapest_child(const RelOptInfo *rel, ChildKind kind) {
             cheapest = child;
     }
     return cheapest;
+}
+
+ValueType *types_of_columns(List *columns) {
+    ValueType *types = palloc(list_length(columns) * sizeof *types);
+    for (int i = 0; i < list_length(columns); i++) {
+        const Node *column = list_nth(columns, i);
+        types[i] = value_type_of(sql_type_base((SqlType){exprType(column), exprTypmod(column)}));
+    }
+    return types;
 }
 
 Path *new_custom_path(const CustomPathMethods *methods, RelOptInfo *rel, PathTarget *target,

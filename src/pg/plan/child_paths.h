@@ -11,6 +11,8 @@
 #include "nodes/extensible.h"
 #include "nodes/pathnodes.h"
 
+#include "engine/kernels/type.h"
+
 /* A kernel costs this share of what PostgreSQL's executor pays for the same SQL operator. */
 #define KERNEL_COST_SHARE 0.1
 
@@ -31,6 +33,12 @@ ChildPath child_path_of(Path *path);
 
 /* Returns the cheapest unparameterised path of a kind, without any projection on top. */
 ChildPath cheapest_child(const RelOptInfo *rel, ChildKind kind);
+
+/*
+ * Returns the engine's type for each column of a child. One may prove to be narrower, but never one
+ * that we can do less with.
+ */
+ValueType *types_of_columns(List *columns);
 
 /*
  * Makes the path of a Custom Scan, which is parallel if `workers` is above 0. `rows` and the costs

@@ -126,8 +126,6 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
     bool is_distinct = stage == UPPERREL_DISTINCT;
     List *target_list = is_distinct ? root->processed_tlist : extra->targetList;
     ListCell *cell;
-    if (is_distinct && query->hasDistinctOn)
-        return "the grouping, since it has DISTINCT ON";
     pushed->target_list = target_list;
     pushed->target = is_distinct ? root->upper_targets[UPPERREL_DISTINCT] : output->reltarget;
     pushed->aggregate = (AggregateOperator){

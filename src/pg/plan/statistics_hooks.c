@@ -4,7 +4,6 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/paths.h"
 #include "utils/attoptcache.h"
 #include "utils/selfuncs.h"
 #include "utils/syscache.h"
@@ -12,13 +11,10 @@
 #include "pg/estimate/statistics_row.h"
 #include "pg/plan/derived_columns.h"
 #include "pg/plan/group_keys.h"
-#include "pg/plan/join_estimates.h"
-#include "pg/plan/partitioned_paths.h"
 #include "pg/plan/profiled_tables.h"
 
 static get_relation_stats_hook_type earlier_relation_hook;
 static get_index_stats_hook_type earlier_index_hook;
-static set_rel_pathlist_hook_type earlier_pathlist_hook;
 
 static Form_pg_statistic fields_of(HeapTuple row) {
     return (Form_pg_statistic)GETSTRUCT(row);
@@ -92,23 +88,9 @@ static bool give_expression_statistics(PlannerInfo *root, Oid index, AttrNumber 
            (earlier_index_hook && earlier_index_hook(root, index, position, variable));
 }
 
-/* Paths are made once all tables have their sizes, and before any join is estimated. */
-static void prepare_estimates(PlannerInfo *root, RelOptInfo *rel, Index index,
-                              RangeTblEntry *entry) {
-    if (earlier_pathlist_hook)
-        earlier_pathlist_hook(root, rel, index, entry);
-    partitioned_paths_keep(root, rel);
-    if (!profile_of_rel(rel))
-        return;
-    group_keys_announce(root, rel);
-    join_estimates_prepare(root, rel);
-}
-
 void statistics_hooks_install(void) {
     earlier_relation_hook = get_relation_stats_hook;
     get_relation_stats_hook = give_column_statistics;
     earlier_index_hook = get_index_stats_hook;
     get_index_stats_hook = give_expression_statistics;
-    earlier_pathlist_hook = set_rel_pathlist_hook;
-    set_rel_pathlist_hook = prepare_estimates;
 }

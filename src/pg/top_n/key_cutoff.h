@@ -7,6 +7,9 @@
 #include "engine/top_n/cutoff.h"
 #include "pg/expr/pass.h"
 
+/* Returns true if ranks of such values never contradict the order of the SQL operator. */
+bool can_rank(ValueType type, Oid collation, Oid sort_operator);
+
 /* Fills in `cutoff` for the rows of a pass. Returns false when kernels cannot order the key. */
 bool cutoff_for_key(Cutoff *cutoff, Pass *pass, Expr *key, Oid sort_operator, NullPlacement nulls,
                     size_t limit);
