@@ -4,6 +4,8 @@ static bool start(HashJoiner *join) {
     JoinSetup *setup = &join->setup;
     if (!join_build_run(&join->build, setup, join->arena))
         return false;
+    join->prober.null_key_matches =
+        setup->rules.null_matches_all && join_build_has_rows(&join->build);
     if (join->build.spills) {
         join->parts = spilled_parts_create(&join->build);
         return spilled_parts_next(join->parts, &join->prober);

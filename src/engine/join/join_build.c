@@ -24,6 +24,7 @@ typedef struct SharedRange {
 
 struct JoinBoard {
     _Atomic bool build_is_claimed, spills, has_duplicates;
+    _Atomic bool has_null_key;        /* is noted only if that matches all rows */
     _Atomic uint64_t bytes;           /* what the rows collected so far would need as a table */
     _Atomic uint64_t rows, heap_size; /* these count a process's rows when it has collected all */
     _Atomic uint64_t flagged;         /* see stored_rows_flagged() */
@@ -113,7 +114,10 @@ static void collect(JoinBuild *build) {
     bool has_spilled = false;
     JoinInput input = setup->open_input(setup->host, BUILD_SIDE);
     while (input.source->next(input.source)) {
+        uint32_t offered = input.source->batch->row_count, before = rows->count;
         join_input_store(setup, BUILD_SIDE, &input, NULL, &build->buffer);
+        if (setup->rules.null_matches_all && rows->count - before < offered)
+            board->has_null_key = true;
         if (!board->spills) {
             size_t bytes = stored_rows_size(rows) + (size_t)rows->count * TABLE_BYTES_PER_ROW;
             board->bytes += bytes - reported;
@@ -299,7 +303,8 @@ bool join_build_run(JoinBuild *build, const JoinSetup *setup, Arena *arena) {
     build->table.has_duplicates = build->board->has_duplicates;
     make_sets(build);
     if (build->spills && stage <= STAGE_SPLIT) {
-        split_probe_side(build);
+        if (!join_build_rules_out_all(build))
+            split_probe_side(build);
         methods->finish_stage(exchange);
     }
     methods->end_stages(exchange);
@@ -307,7 +312,12 @@ bool join_build_run(JoinBuild *build, const JoinSetup *setup, Arena *arena) {
 }
 
 bool join_build_rules_out_all(const JoinBuild *build) {
-    return build->board->rows == 0 && !build->setup->rules.gives_unmatched[PROBE_SIDE];
+    return build->board->has_null_key ||
+           (!join_build_has_rows(build) && !build->setup->rules.gives_unmatched[PROBE_SIDE]);
+}
+
+bool join_build_has_rows(const JoinBuild *build) {
+    return build->board->rows > 0;
 }
 
 bool join_build_claim_partition(JoinBuild *build, BlockReader *sides) {

@@ -39,7 +39,9 @@ size_t join_board_size(int processes);
 /* Takes part in the stages that are not over. Returns false if the whole pass is. */
 bool join_build_run(JoinBuild *build, const JoinSetup *setup, Arena *arena);
 
-/* Returns whether the probe side can add nothing, because the build side has no rows. */
+bool join_build_has_rows(const JoinBuild *build);
+
+/* Returns whether the probe side can add nothing, because no row or every row has a match. */
 bool join_build_rules_out_all(const JoinBuild *build);
 
 /*

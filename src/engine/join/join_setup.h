@@ -25,6 +25,8 @@ typedef struct JoinRules {
     PairsGiven pairs;
     /* For each side: a row without a partner is given, with NULLs for the other side's columns. */
     bool gives_unmatched[2];
+    /* As in NOT IN, a NULL key matches every row. Such an anti join keeps its probe side. */
+    bool null_matches_all;
 } JoinRules;
 
 /* One input during a pass. Its expressions are EXPR_SETTLED nodes over the batches of `source`. */

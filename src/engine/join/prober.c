@@ -66,6 +66,8 @@ static void look_up_batch(Prober *prober) {
     memset(prober->is_matched, 0, count);
     if (prober->slices)
         recall_matches(prober);
+    for (uint32_t i = 0; prober->null_key_matches && words.flags && i < count; i++)
+        prober->is_matched[i] |= words.flags[i] != 0;
     for (uint32_t i = 0; prober->slices && one_match_ends_probe_row(setup->rules) && i < count; i++)
         is_open[i] &= !prober->is_matched[i];
 

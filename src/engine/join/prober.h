@@ -31,6 +31,7 @@ typedef struct SliceMatches {
 
 typedef struct Prober {
     JoinSetup *setup;
+    bool null_key_matches; /* see JoinRules */
     JoinBatch batch;
     int64_t rows_removed; /* by the conditions and the filters */
 

@@ -124,7 +124,9 @@ static const char *name_of_type(const JoinOperator *plan) {
     case JOIN_SEMI:
         return plan->keeps_build_side ? "Right Semi" : "Semi";
     default:
-        return plan->keeps_build_side ? "Right Anti" : "Anti";
+        return plan->null_matches_all   ? "Null-Aware Anti"
+               : plan->keeps_build_side ? "Right Anti"
+                                        : "Anti";
     }
 }
 

@@ -12,7 +12,8 @@ static JoinRules rules_of(const JoinOperator *plan) {
     JoinSide kept = plan->keeps_build_side ? BUILD_SIDE : PROBE_SIDE;
     JoinRules rules = {ALL_PAIRS,
                        {plan->type == JOIN_LEFT || plan->type == JOIN_FULL,
-                        plan->type == JOIN_RIGHT || plan->type == JOIN_FULL}};
+                        plan->type == JOIN_RIGHT || plan->type == JOIN_FULL},
+                       plan->null_matches_all};
     if (plan->type == JOIN_SEMI)
         rules.pairs = kept == BUILD_SIDE ? ONE_PAIR_PER_BUILD_ROW : ONE_PAIR_PER_PROBE_ROW;
     if (plan->type == JOIN_ANTI) {

@@ -133,6 +133,7 @@ typedef struct JoinOperator {
     Operator base;
     int type;              /* a JoinType, for which the probe side is the left one */
     bool keeps_build_side; /* a semi or anti join gives rows of that side instead */
+    bool null_matches_all; /* an anti join has the rules of NOT IN */
 
     /*
      * The first `output_count` columns are for the nodes above. Up to `batch_count` they are for

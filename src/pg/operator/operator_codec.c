@@ -88,6 +88,7 @@ static const Field AGGREGATE_FIELDS[] = {
 
 static const Field JOIN_FIELDS[] = {{FIELD_INT, offsetof(JoinOperator, type)},
                                     {FIELD_BOOL, offsetof(JoinOperator, keeps_build_side)},
+                                    {FIELD_BOOL, offsetof(JoinOperator, null_matches_all)},
                                     {FIELD_COLUMNS, offsetof(JoinOperator, columns)},
                                     {FIELD_INT, offsetof(JoinOperator, output_count)},
                                     {FIELD_INT, offsetof(JoinOperator, batch_count)},

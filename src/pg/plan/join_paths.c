@@ -8,6 +8,8 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
 
 #include "engine/join/join_setup.h"
 #include "pg/expr/column_positions.h"
@@ -70,6 +72,26 @@ static void sort_clauses(JoinChoice *choice, const RelOptInfo *result, const Rel
     }
 }
 
+/* An anti join on nothing but "(a = b) IS NOT FALSE" is NOT IN, and has that equality as its key.
+ */
+static void take_as_not_in(PlannerInfo *root, JoinChoice *choice, const RelOptInfo *outer,
+                           const RelOptInfo *inner) {
+    if (choice->type != JOIN_ANTI || choice->keys || list_length(choice->conditions) != 1)
+        return;
+    const BooleanTest *test =
+        (BooleanTest *)linitial_node(RestrictInfo, choice->conditions)->clause;
+    if (!IsA(test, BooleanTest) || test->booltesttype != IS_NOT_FALSE)
+        return;
+    RestrictInfo *key = make_simple_restrictinfo(root, test->arg);
+    const OpExpr *equality = (OpExpr *)test->arg;
+    if (!key->can_join || !op_hashjoinable(equality->opno, exprType(linitial(equality->args))))
+        return;
+    key->hashjoinoperator = equality->opno;
+    if (can_be_join_key(key, outer, inner))
+        *choice = (JoinChoice){JOIN_ANTI, .null_matches_all = true, .keys = list_make1(key),
+                               .filters = choice->filters, .top_joined = choice->top_joined};
+}
+
 static void add_path_over(PlannerInfo *root, RelOptInfo *result, JoinChoice choice, ChildPath probe,
                           ChildPath build, bool is_parallel) {
     static const CustomPathMethods methods = {JOIN_NODE_NAME, join_plan_create};
@@ -128,6 +150,7 @@ static void offer_join(PlannerInfo *root, RelOptInfo *result, RelOptInfo *outer,
 
     JoinChoice choice = {type, .top_joined = top_n_for_join(root, result)};
     sort_clauses(&choice, result, outer, inner, extra->restrictlist);
+    take_as_not_in(root, &choice, outer, inner);
     /* Without keys every pair is tried, which PostgreSQL would not do for a full join. */
     if (!choice.keys && (!enable_nestloop || type == JOIN_FULL))
         return;
@@ -136,7 +159,7 @@ static void offer_join(PlannerInfo *root, RelOptInfo *result, RelOptInfo *outer,
         choice.top_joined = NULL;
     add_paths(root, result, choice, outer, inner);
     choice.keeps_build_side = true;
-    if (type == JOIN_SEMI || type == JOIN_ANTI)
+    if ((type == JOIN_SEMI || type == JOIN_ANTI) && !choice.null_matches_all)
         add_paths(root, result, choice, inner, outer);
 }
 

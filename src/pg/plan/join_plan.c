@@ -72,6 +72,7 @@ Plan *join_plan_create(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, Lis
     JoinOperator join = {{OPERATOR_JOIN},
                          choice->type,
                          choice->keeps_build_side,
+                         choice->null_matches_all,
                          .conditions = get_actual_clauses(quals_in_order(root, choice->conditions)),
                          .filters = get_actual_clauses(quals_in_order(root, choice->filters)),
                          .expects_few_matches = choice->expects_few_matches,

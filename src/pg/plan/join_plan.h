@@ -10,7 +10,7 @@
 /* What a path of ours for a join keeps. Its children are the probe side and then the build side. */
 typedef struct JoinChoice {
     JoinType type;
-    bool keeps_build_side;
+    bool keeps_build_side, null_matches_all;
     List *keys, *conditions, *filters; /* of RestrictInfo */
     TopNOperator *top_joined;          /* NULL unless the rows go straight to a limited sort */
     bool expects_few_matches, build_is_whole;
