@@ -67,6 +67,16 @@ AggregateKind aggregate_kind_of(const Aggref *call) {
     return AGGREGATE_UNSUPPORTED;
 }
 
+bool aggregate_is_exact(const Aggref *call) {
+    AggregateKind kind = aggregate_kind_of(call);
+    if (kind == AGGREGATE_UNSUPPORTED || aggregate_holds_values(kind))
+        return false;
+    if (kind == AGGREGATE_COUNT)
+        return true;
+    ValueType type = value_type_of((SqlType){linitial_oid(call->aggargtypes), -1});
+    return kind >= AGGREGATE_MIN ? type.id != TYPE_OPAQUE : type_is_exact(type);
+}
+
 bool aggregate_is_distinct(const Aggref *call) {
     AggregateKind kind = aggregate_kind_of(call);
     return kind == AGGREGATE_MODE || (call->aggdistinct && kind < AGGREGATE_MIN);

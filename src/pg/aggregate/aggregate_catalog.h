@@ -29,6 +29,12 @@ typedef enum AggregateKind {
 
 AggregateKind aggregate_kind_of(const Aggref *call);
 
+/*
+ * Returns true for a built-in aggregate that computes no floats. Its result does not depend on the
+ * order of the rows, and its arithmetic does not overflow.
+ */
+bool aggregate_is_exact(const Aggref *call);
+
 /* `column_types` has the engine's type for each attribute of the table, from attribute 1 on. */
 bool can_aggregate(const Aggref *call, const ValueType *column_types);
 

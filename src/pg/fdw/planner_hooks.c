@@ -3,17 +3,31 @@
 #include "pg/plan/child_aggregate_plan.h"
 
 #include "optimizer/paths.h"
+#include "optimizer/plancat.h"
 #include "optimizer/planner.h"
 
+#include "pg/host/settings.h"
 #include "pg/plan/group_keys.h"
 #include "pg/plan/join_estimates.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/partitioned_paths.h"
 #include "pg/plan/profiled_tables.h"
 #include "pg/plan/top_in_group_plan.h"
+#include "pg/subquery/cte_inlining.h"
+#include "pg/subquery/remembered_results.h"
+#include "pg/subquery/subquery_quals.h"
 
+static get_relation_info_hook_type earlier_table_hook;
 static set_rel_pathlist_hook_type earlier_relation_hook;
 static create_upper_paths_hook_type earlier_upper_hook;
+
+static void after_table_info(PlannerInfo *root, Oid relation, bool is_parent, RelOptInfo *rel) {
+    if (earlier_table_hook)
+        earlier_table_hook(root, relation, is_parent, rel);
+    if (rel->reloptkind == RELOPT_BASEREL && settings.enable_subquery_rewrite &&
+        settings.enable_join_pushdown)
+        subquery_quals_replace(root, (int)rel->relid);
+}
 
 /* Paths are made once all tables have their sizes, and before any join is estimated. */
 static void after_relation_paths(PlannerInfo *root, RelOptInfo *rel, Index index,
@@ -21,6 +35,8 @@ static void after_relation_paths(PlannerInfo *root, RelOptInfo *rel, Index index
     if (earlier_relation_hook)
         earlier_relation_hook(root, rel, index, entry);
     partitioned_paths_keep(root, rel);
+    if (entry->rtekind == RTE_CTE && settings.enable_subquery_rewrite)
+        cte_inline_if_cheaper(root, rel, entry);
     if (rel->subroot && rel->subroot->parse->hasWindowFuncs && first_parquet_table(root, rel))
         top_in_group_for_window(rel);
     if (profile_of_rel(rel)) {
@@ -33,13 +49,17 @@ static void after_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOpt
                               RelOptInfo *output, void *extra) {
     if (earlier_upper_hook)
         earlier_upper_hook(root, stage, input, output, extra);
-    if (stage != UPPERREL_DISTINCT || !root->parse->hasDistinctOn)
+    if (stage == UPPERREL_FINAL && settings.enable_subquery_rewrite)
+        remember_results(root, output);
+    else if (stage != UPPERREL_DISTINCT || !root->parse->hasDistinctOn)
         child_aggregate_add_paths(root, stage, input, output, extra);
     else if (first_parquet_table_in_query(root))
         top_in_group_for_distinct(root, output);
 }
 
 void planner_hooks_install(void) {
+    earlier_table_hook = get_relation_info_hook;
+    get_relation_info_hook = after_table_info;
     earlier_relation_hook = set_rel_pathlist_hook;
     set_rel_pathlist_hook = after_relation_paths;
     earlier_upper_hook = create_upper_paths_hook;

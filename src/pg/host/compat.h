@@ -65,11 +65,15 @@
 #endif
 
 #if PG_VERSION_NUM >= 180000
+/* From 18 on, a parsed query names its group keys as the columns of a range table entry. */
+#define GROUP_KEY_OF(entry, position) \
+    ((entry)->rtekind == RTE_GROUP ? list_nth((entry)->groupexprs, (position)-1) : NULL)
 #define is_virtual_column(attribute) ((attribute)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
 #define collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
 #define EXPLAIN_FORMAT_HEADER "commands/explain_format.h"
 #define EXPLAIN_STATE_HEADER "commands/explain_state.h"
 #else
+#define GROUP_KEY_OF(entry, position) NULL
 #define is_virtual_column(attribute) false
 #define collation_is_c(collation) lc_collate_is_c(collation)
 #define EXPLAIN_FORMAT_HEADER "commands/explain.h"
@@ -83,6 +87,18 @@
 #define is_json_function(node) (IsA(node, JsonConstructorExpr) || IsA(node, JsonIsPredicate))
 #else
 #define is_json_function(node) false
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define plan_subquery(query, root) subquery_planner((root)->glob, query, root, false, 0, NULL)
+#else
+#define plan_subquery(query, root) subquery_planner((root)->glob, query, root, false, 0)
+#endif
+#if PG_VERSION_NUM >= 160000
+#define new_subquery_path(root, rel, below) \
+    create_subqueryscan_path(root, rel, below, false, NIL, NULL)
+#else
+#define new_subquery_path(root, rel, below) create_subqueryscan_path(root, rel, below, NIL, NULL)
 #endif
 
 /* Gives the quals of an outer query at which a WindowAggPath stops early. */

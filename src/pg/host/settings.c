@@ -37,6 +37,9 @@ void settings_define(void) {
                   "Computes aggregates on decoded columns.", &settings.enable_aggregate_pushdown);
     define_switch("parquet_fdw.enable_join_pushdown", "Computes joins on decoded columns.",
                   &settings.enable_join_pushdown);
+    define_switch("parquet_fdw.enable_subquery_rewrite",
+                  "Spares subqueries and CTEs from reading a file again and again.",
+                  &settings.enable_subquery_rewrite);
     define_switch("parquet_fdw.enable_multifile_merge", "Merges sorted files to give an order.",
                   &settings.enable_multifile_merge);
     define_size("parquet_fdw.whole_file_limit",

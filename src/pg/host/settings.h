@@ -10,6 +10,7 @@ typedef struct Settings {
     bool enable_topn;
     bool enable_aggregate_pushdown;
     bool enable_join_pushdown;
+    bool enable_subquery_rewrite;
     bool enable_multifile_merge;
     int whole_file_limit_kb;
     int footer_cache_kb;
