@@ -125,6 +125,8 @@ static bool merge_one_part(Grouping *grouping) {
         merge_part(grouping, BUFFER_POP(&grouping->pending, PendingPart));
         return true;
     }
+    if (grouping->exchange->processes == 1 && !grouping->has_spilled)
+        return false;
     uint32_t partition = grouping->board->next_partition++;
     if (partition < PARTITIONS)
         merge_part(grouping, (PendingPart){blocks_of_all(grouping->exchange,

@@ -18,7 +18,7 @@ typedef struct TopInGroupState {
     OperatorState base;
     const TopInGroupOperator *plan;
     BatchLayout layout;
-    ServerExchange *exchange; /* is never shared, and only gives a file */
+    ServerExchange *exchange;
 
     /* These last for one pass. */
     Pass pass; /* its context is NULL outside a pass */
@@ -95,10 +95,6 @@ static void describe(OperatorState *state, ExplainState *explain) {
     explain_expressions("Top-N Key", plan->base.keys, state->node, explain);
 }
 
-static size_t no_board(const void *unused, int processes) {
-    return 0;
-}
-
 OperatorState *top_in_group_operator_begin(const TopInGroupOperator *plan, OperatorState base) {
     static const OperatorMethods methods = {
         .open = open_best_rows, .stop = stop, .describe = describe};
@@ -108,7 +104,7 @@ OperatorState *top_in_group_operator_begin(const TopInGroupOperator *plan, Opera
     *top = (TopInGroupState){base, plan,
                              batch_layout_of_first(base.node->ss_ScanTupleSlot->tts_tupleDescriptor,
                                                    list_length(plan->columns), base.node->ps.state),
-                             exchange_create(no_board, NULL)};
+                             exchange_create(NULL, NULL)};
     for (int i = 0; i < top->layout.column_count; i++)
         top->layout.types[i] = child->types[child->column_of_attribute[i]];
     return &top->base;

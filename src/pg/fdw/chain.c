@@ -8,6 +8,7 @@
 #include "pg/operator/tuple_operator.h"
 #include "pg/scan/merge_operator.h"
 #include "pg/scan/scan_operator.h"
+#include "pg/subquery/row_index_operator.h"
 #include "pg/top_n/top_groups_operator.h"
 #include "pg/top_n/top_joined_operator.h"
 #include "pg/top_n/top_rows_operator.h"
@@ -32,6 +33,8 @@ static OperatorState *begin_operator(const Operator *plan, OperatorState base, L
         return join_operator_begin((const JoinOperator *)plan, children, base);
     case OPERATOR_TOP_JOINED:
         return top_joined_operator_begin((const TopNOperator *)plan, base);
+    case OPERATOR_ROW_INDEX:
+        return row_index_operator_begin((const RowIndexOperator *)plan, base);
     case OPERATOR_TOP_IN_GROUP:
         return top_in_group_operator_begin((const TopInGroupOperator *)plan, base);
     }

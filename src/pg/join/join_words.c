@@ -1,9 +1,12 @@
 #include "pg/join/join_words.h"
 
+#include "access/transam.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "pg/expr/host_expr.h"
-#include "pg/values/numeric.h"
+#include "pg/values/datum.h"
+#include "pg/values/types.h"
 
 typedef struct HostedWord {
     HostExpr host;
@@ -22,6 +25,16 @@ static int64_t word_of_number(Datum number) {
         return key_word_of(decimal_type(WIDE_DIGITS, parts.shown_scale, false), scaled);
     return key_word_of_hashed_decimal(
         (uint64_t)DatumGetUInt32(DirectFunctionCall1(hash_numeric, number)) << 2);
+}
+
+int64_t word_of_constant(const Const *value, Scratch *memory) {
+    Oid base =
+        value->consttype < FirstGenbkiObjectId ? value->consttype : getBaseType(value->consttype);
+    ValueType type = value_type_of((SqlType){base, -1});
+    return type.id == TYPE_DECIMAL
+               ? word_of_number(value->constvalue)
+               : key_word_of(type,
+                             cell_of_datum(value->constvalue, false, base, type, memory).value);
 }
 
 static Cell compute_word(HostExpr *host, uint32_t row, ValueType type, Scratch *memory) {

@@ -7,4 +7,7 @@
 /* Returns a settled node, none of whose results is deferred. */
 BatchExpr *settled_word_of(Pass *pass, Expr *key);
 
+/* Returns the word of a value that is not NULL. */
+int64_t word_of_constant(const Const *value, Scratch *memory);
+
 #endif

@@ -11,6 +11,9 @@
  *     Aggregate <- Extremes <- Scan        min and max
  *     TopGroups <- Aggregate <- Scan       the groups that may reach an ORDER BY ... LIMIT
  *
+ * If the table may be read once for each outer row, a RowIndex lies above its Scan, TopRows or
+ * Extremes.
+ *
  * A Custom Scan reads other plan nodes, its children, which may be ours or PostgreSQL's:
  *
  *     Join                                 the joined rows of two children
@@ -44,7 +47,8 @@ typedef enum OperatorKind {
     OPERATOR_CHILD,
     OPERATOR_JOIN,
     OPERATOR_TOP_JOINED,
-    OPERATOR_TOP_IN_GROUP
+    OPERATOR_TOP_IN_GROUP,
+    OPERATOR_ROW_INDEX
 } OperatorKind;
 
 /* The first member of each kind's struct. */
@@ -86,6 +90,15 @@ typedef struct ScanOperator {
     List *refusals;
     PlannedPruning planned;
 } ScanOperator;
+
+typedef struct RowIndexOperator {
+    Operator base;
+    List *keys;   /* expressions about the table's rows, which quals equate with `values` */
+    List *values; /* depend on the outer row */
+    /* These tell how much has been read, and what building the index would take. */
+    int row_groups, rows_in_row_group;
+    bool is_remote;
+} RowIndexOperator;
 
 typedef struct MergeOperator {
     Operator base;

@@ -63,6 +63,13 @@ static const Field SCAN_FIELDS[] = {
     {FIELD_TEXT, offsetof(ScanOperator, planned.pruned_indexes)},
     {0}};
 
+static const Field ROW_INDEX_FIELDS[] = {{FIELD_CARRIED, offsetof(RowIndexOperator, keys)},
+                                         {FIELD_CARRIED, offsetof(RowIndexOperator, values)},
+                                         {FIELD_INT, offsetof(RowIndexOperator, row_groups)},
+                                         {FIELD_INT, offsetof(RowIndexOperator, rows_in_row_group)},
+                                         {FIELD_BOOL, offsetof(RowIndexOperator, is_remote)},
+                                         {0}};
+
 static const Field MERGE_FIELDS[] = {{FIELD_NODE, offsetof(MergeOperator, attributes)}, {0}};
 
 static const Field TOP_N_FIELDS[] = {{FIELD_OF_TUPLES, offsetof(TopNOperator, keys)},
@@ -135,7 +142,8 @@ static const struct {
                [OPERATOR_CHILD] = {sizeof(Operator), NO_FIELDS},
                [OPERATOR_JOIN] = {sizeof(JoinOperator), JOIN_FIELDS},
                [OPERATOR_TOP_JOINED] = {sizeof(TopNOperator), TOP_JOINED_FIELDS},
-               [OPERATOR_TOP_IN_GROUP] = {sizeof(TopInGroupOperator), TOP_IN_GROUP_FIELDS}};
+               [OPERATOR_TOP_IN_GROUP] = {sizeof(TopInGroupOperator), TOP_IN_GROUP_FIELDS},
+               [OPERATOR_ROW_INDEX] = {sizeof(RowIndexOperator), ROW_INDEX_FIELDS}};
 
 /* A plan's expressions, in the lists that the overview describes. */
 typedef struct Expressions {

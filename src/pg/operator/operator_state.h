@@ -39,9 +39,10 @@ typedef struct OperatorMethods {
 
     /*
      * Called by the consumer when the session's time zone has changed. The operator drops its
-     * current batch, and goes on after the row that had the index `last_row` in it.
+     * current batch, and goes on after the row that had the index `last_row` in it. Returns
+     * false if it cannot, and goes on as it was.
      */
-    void (*follow_time_zone)(OperatorState *state, uint32_t last_row);
+    bool (*follow_time_zone)(OperatorState *state, uint32_t last_row);
     /* Called before the first pass. The operator may apply the filter, pass it on or ignore it. */
     void (*offer_filter)(OperatorState *state, RunTimeFilter filter);
     /* Adds to a figure of EXPLAIN ANALYZE; see operator_count(). */

@@ -214,8 +214,10 @@ Exchange *exchange_begin_pass(ServerExchange *exchange, Arena *arena) {
     Exchange *base = &exchange->base;
     base->processes = shared ? shared->processes : 1;
     base->process = shared ? ParallelWorkerNumber + 1 : 0;
-    base->board = shared ? board_of(shared)
-                         : arena_alloc_zeroed(arena, exchange->board_size(exchange->context, 1));
+    if (exchange->board_size)
+        base->board = shared
+                          ? board_of(shared)
+                          : arena_alloc_zeroed(arena, exchange->board_size(exchange->context, 1));
     base->file_size = 0;
     exchange->arena = arena;
     exchange->files = ARENA_NEW(arena, File, base->processes);

@@ -19,7 +19,10 @@
 
 typedef struct ServerExchange ServerExchange;
 
-/* `board_size` is given `context` and the number of processes, and returns the board's bytes. */
+/*
+ * `board_size` is given `context` and the number of processes, and returns the board's bytes. It is
+ * NULL for an exchange that is never shared, and serves only as a temporary file.
+ */
 ServerExchange *exchange_create(size_t (*board_size)(const void *context, int processes),
                                 const void *context);
 

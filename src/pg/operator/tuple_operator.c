@@ -17,6 +17,7 @@ static void start_pass(TupleOperatorState *tuples) {
     Pass *pass = input->methods->open(input, false);
     if (!tuples->output)
         tuples->output = row_output_create(pass->input, tuples->base.node->ps.state->es_query_cxt);
+    tuples->output->input = pass->input;
     row_output_reset(tuples->output);
     tuples->phase = READING;
 }
@@ -27,11 +28,10 @@ static void start_pass(TupleOperatorState *tuples) {
  */
 static void follow_time_zone(TupleOperatorState *tuples) {
     OperatorState *input = tuples->base.input;
-    if (!input->methods->follow_time_zone ||
-        !contain_mutable_functions((Node *)tuples->base.node->ps.plan->qual))
-        return;
-    input->methods->follow_time_zone(input, row_output_last_row(tuples->output));
-    row_output_reset(tuples->output);
+    if (input->methods->follow_time_zone &&
+        contain_mutable_functions((Node *)tuples->base.node->ps.plan->qual) &&
+        input->methods->follow_time_zone(input, row_output_last_row(tuples->output)))
+        row_output_reset(tuples->output);
 }
 
 static pg_noinline TupleTableSlot *next_tuple_slowly(TupleOperatorState *tuples) {

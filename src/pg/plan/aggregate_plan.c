@@ -10,6 +10,7 @@
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/pushed_aggregation.h"
 #include "pg/plan/qual_order.h"
+#include "pg/plan/row_index_plan.h"
 #include "pg/scan/scan_operator.h"
 #include "pg/top_n/top_n_plan.h"
 
@@ -123,8 +124,10 @@ void aggregate_plan_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOpt
 
 ForeignScan *aggregate_plan_create(PlannerInfo *root, ForeignPath *path, List *target_list) {
     Pushdown *pushdown = path->path.parent->fdw_private;
-    Operator *top = &scan_operator_for(pushdown->table, pushdown->quals)->base;
+    ScanOperator *scan = scan_operator_for(pushdown->table, pushdown->quals);
+    Operator *top = &scan->base;
     if (pushdown->extremes)
         top = operator_over(top, &pushdown->extremes->base);
+    top = with_row_index(root, pushdown->table, &path->path, scan, top);
     return operators_to_plan(aggregation_over(&pushdown->aggregation, top), target_list, 0);
 }

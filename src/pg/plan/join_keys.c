@@ -31,6 +31,11 @@ static bool equates_times(Oid operator) {
            comparison_of_operator(operator) == COMPARE_EQUAL;
 }
 
+bool equality_has_words(const OpExpr *call) {
+    return op_hashjoinable(call->opno, exprType(linitial(call->args))) ? op_strict(call->opno)
+                                                                       : equates_times(call->opno);
+}
+
 bool can_be_join_key(const RestrictInfo *clause, const RelOptInfo *a, const RelOptInfo *b) {
     if (!clause->can_join)
         return false;

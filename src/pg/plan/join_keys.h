@@ -17,6 +17,9 @@ typedef struct JoinKey {
 /* Returns true if the clause is such an equality, and has one operand from each relation. */
 bool can_be_join_key(const RestrictInfo *clause, const RelOptInfo *a, const RelOptInfo *b);
 
+/* Returns true if join_key_of() can take the call of a SQL operator. */
+bool equality_has_words(const OpExpr *call);
+
 JoinKey join_key_of(const OpExpr *equality);
 
 #endif

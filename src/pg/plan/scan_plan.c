@@ -12,6 +12,7 @@
 #include "pg/plan/costs.h"
 #include "pg/plan/lookup_paths.h"
 #include "pg/plan/query_privileges.h"
+#include "pg/plan/row_index_plan.h"
 #include "pg/plan/sorted_plan.h"
 #include "pg/plan/table_size.h"
 #include "pg/scan/scan_operator.h"
@@ -50,6 +51,7 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     ListCell *cell;
     require_query_privileges(root);
     planning->relation = relation;
+    planning->is_rescanned = query_is_rescanned(root);
     planning->attributes = used_attributes(rel, relation);
     foreach (cell, rel->baserestrictinfo)
         if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
@@ -118,7 +120,9 @@ void scan_plan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
         add_scan_path(root, rel, reading, top, NIL, 0, workers);
 
     SortedOrder order = sorted_order_of(root, rel);
-    if (order.pathkeys) {
+    /* A merge has no index, so it would read the files once for each outer row. */
+    if (order.pathkeys &&
+        !(planning->is_rescanned && parameter_keys(root, rel, planning->attributes))) {
         planning->merge = palloc(sizeof *planning->merge);
         *planning->merge = (MergeOperator){{OPERATOR_MERGE}, order.attributes};
         add_scan_path(root, rel, all, OPERATOR_MERGE, order.pathkeys, order.cost, 0);
@@ -170,6 +174,8 @@ ForeignScan *scan_plan_create(PlannerInfo *root, RelOptInfo *rel, ForeignPath *p
         scan->attributes =
             list_concat_unique_int(list_copy(scan->attributes), planning->merge->attributes);
         top = operator_over(top, &planning->merge->base);
+    } else {
+        top = with_row_index(root, rel, &path->path, scan, top);
     }
     return operators_to_plan(top, target_list, rel->relid);
 }

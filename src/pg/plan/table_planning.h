@@ -17,6 +17,7 @@ typedef struct TablePlanning {
     SurveyKey *top_key;
     MergeOperator *merge; /* NULL unless the query has a use for the order of the files */
 
+    bool is_rescanned;  /* see query_is_rescanned() */
     bool gives_batches; /* a join or an aggregate of ours can read a plain scan without tuples */
     List *refusals;     /* as in ScanOperator */
 } TablePlanning;

@@ -168,6 +168,14 @@ static Pass *open_scan(OperatorState *state, bool settles_filters) {
     return scan_operator_start((ScanOperatorState *)state, settles_filters);
 }
 
+Pass *scan_operator_open_for_all_passes(ScanOperatorState *scan) {
+    list_for_all_passes(scan);
+    /* A qual with another kind of parameter has no kernel, and so leaves its rows undecided. */
+    reader_begin_pass(scan->reader, first_quals(scan, list_length(scan->plan->quals), 0),
+                      CLIENT_PARAMETERS);
+    return scan_operator_start(scan, false);
+}
+
 /*
  * Lists the files again without pruning, and returns the new index of the one at index `file`. A
  * list pruned in the new time zone might lack the very file that was being read.
@@ -187,7 +195,7 @@ static int find_in_full_list(ScanOperatorState *scan, int file) {
  * On a heap table, each fetch of a cursor evaluates the quals in the time zone of that moment. This
  * scan has pruned and filtered ahead, so it starts a new pass at the row after the last one.
  */
-static void follow_time_zone(OperatorState *state, uint32_t last_row) {
+static bool follow_time_zone(OperatorState *state, uint32_t last_row) {
     ScanOperatorState *scan = (ScanOperatorState *)state;
     const FileScan *old = scan->reader->scan;
     RowPlace next = {old->file->index, old->batch.row_group,
@@ -196,6 +204,7 @@ static void follow_time_zone(OperatorState *state, uint32_t last_row) {
         next.file = find_in_full_list(scan, next.file);
     open_scan(state, false);
     scan_skip_to(scan->reader->scan, next);
+    return true;
 }
 
 /* A volatile qual must see every row that it would see without the join. */

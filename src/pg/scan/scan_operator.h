@@ -65,6 +65,12 @@ ScanPass *scan_operator_prepare(ScanOperatorState *scan);
 Pass *scan_operator_start(ScanOperatorState *scan, bool settles_filters);
 
 /*
+ * Starts a pass that gives every row that any later pass could give, and perhaps others. It leaves
+ * out the quals whose values a rescan may change, and the run-time filters.
+ */
+Pass *scan_operator_open_for_all_passes(ScanOperatorState *scan);
+
+/*
  * Returns the queue in `*kept` ready for a new pass, and creates it if that is NULL. A queue serves
  * every pass over one list of files, so that all of them must see the same version of each file.
  */
