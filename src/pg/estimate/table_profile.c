@@ -49,6 +49,7 @@ void table_profile_start(TableProfile *table) {
     table->is_analyzed = rel->tuples > 0 && fabs(table->rows - rel->tuples) <=
                                                 LARGEST_CHANGE_SINCE_ANALYZE * rel->tuples;
     table->columns = palloc0((rel->max_attr + 1) * sizeof(ColumnProfile *));
+    table->values_in_use = palloc0((rel->max_attr + 1) * sizeof(double));
 }
 
 static Table *table_of_column(const Profiler *profiler, Store *store) {

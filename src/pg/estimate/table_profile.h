@@ -29,6 +29,8 @@ typedef struct TableProfile {
     bool may_sample;
     bool is_analyzed; /* ANALYZE has counted about as many rows as there are now */
     const ColumnProfile **columns;
+    double *
+        values_in_use; /* for each attribute, a count that this query's joins are to assume; or 0 */
 } TableProfile;
 
 /* Call this while the relation's `tuples` is still ANALYZE's count. It reads nothing. */

@@ -1,5 +1,6 @@
 #include "pg/plan/join_estimates.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -11,6 +12,8 @@
 
 /* An anti join is taken to keep at least this share of its rows. */
 #define LEAST_UNMATCHED_SHARE 0.1
+/* See expect_rows_in_use(), which applies where less than one part in this many is referred to. */
+#define NARROW_USE 4
 
 static EquivalenceMember *member_in(const EquivalenceClass *class, const RelOptInfo *rel) {
     ListCell *cell;
@@ -77,6 +80,52 @@ static void declare_compound_keys(PlannerInfo *root, RelOptInfo *rel) {
         bool is_larger = rel->tuples > other->tuples;
         declare_compound_key(root, is_larger ? rel : other, is_larger ? other : rel);
     }
+}
+
+/* Returns how far apart the ends of an integer or date column are, or 0 if that is unknown. */
+static double span_of(RelOptInfo *rel, const Var *column) {
+    const FooterSummary *footers =
+        &table_profile_column(profile_of_rel(rel), column->varattno)->footers;
+    if (!footers->has_bounds)
+        return 0;
+    if (column->vartype == INT8OID)
+        return (double)DatumGetInt64(footers->max) - (double)DatumGetInt64(footers->min);
+    return column->vartype == INT4OID || column->vartype == DATEOID
+               ? (double)DatumGetInt32(footers->max) - DatumGetInt32(footers->min)
+               : 0;
+}
+
+/* Returns the member as a column of one of our tables, or NULL. */
+static const Var *parquet_column_of(PlannerInfo *root, const EquivalenceMember *member) {
+    const Var *column = (Var *)member->em_expr;
+    return !member->em_is_child && IsA(column, Var) && column->varattno > 0 &&
+                   profile_of_rel(root->simple_rel_array[column->varno])
+               ? column
+               : NULL;
+}
+
+/*
+ * A calendar table may cover centuries, and the table that refers to it a few years. PostgreSQL
+ * takes the days that a query selects to lie anywhere in the calendar, and so expects few of them
+ * to find rows. But people ask for the days that they have data for. So if the quals leave fewer
+ * rows than lie in the other table's range, the key is said to have only the values in that range.
+ */
+static void expect_rows_in_use(PlannerInfo *root, RelOptInfo *rel, const EquivalenceClass *class) {
+    const EquivalenceMember *own = member_in(class, rel);
+    const Var *key = own && !class->ec_has_const ? parquet_column_of(root, own) : NULL;
+    if (!key || rel->rows > rel->tuples / NARROW_USE ||
+        distinct_values(root, own) < rel->tuples / 2)
+        return;
+    double in_use = 0, span = span_of(rel, key);
+    ListCell *cell;
+    foreach (cell, class->ec_members) {
+        const Var *other = parquet_column_of(root, lfirst(cell));
+        double other_span = other ? span_of(root->simple_rel_array[other->varno], other) : 0;
+        if (other_span > 0 && other_span < span / NARROW_USE)
+            in_use = Max(in_use, rel->tuples * other_span / span);
+    }
+    if (rel->rows <= in_use)
+        profile_of_rel(rel)->values_in_use[key->varattno] = in_use;
 }
 
 /* Returns the conditions that AND and OR combine in a clause. */
@@ -148,6 +197,8 @@ void join_estimates_prepare(PlannerInfo *root, RelOptInfo *rel) {
     ListCell *cell;
     if (rel->reloptkind != RELOPT_BASEREL)
         return;
+    for (int i = -1; (i = bms_next_member(rel->eclass_indexes, i)) >= 0;)
+        expect_rows_in_use(root, rel, list_nth(root->eq_classes, i));
     declare_compound_keys(root, rel);
     foreach (cell, rel->joininfo) {
         RestrictInfo *qual = lfirst(cell);

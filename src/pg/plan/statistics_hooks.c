@@ -45,6 +45,8 @@ static HeapTuple statistics_of_column(TableProfile *table, AttrNumber attribute)
     if (column->sample.row_count > 0 &&
         column->distinct > (*distinct < 0 ? -*distinct * table->rows : *distinct))
         *distinct = (float4)column->distinct;
+    if (table->values_in_use[attribute] > 0)
+        *distinct = (float4)table->values_in_use[attribute];
     const AttributeOpts *options = get_attribute_options(table->relation, attribute);
     if (options && options->n_distinct != 0)
         *distinct = (float4)options->n_distinct;
