@@ -25,9 +25,13 @@ static ValueType engine_type_of(Expr *expr, const ValueType *column_types) {
                           : value_type_of(sql_type_base((SqlType){exprType((Node *)expr), -1}));
 }
 
+Oid default_equality_of(const Expr *value) {
+    return lookup_type_cache(exprType((const Node *)value), TYPECACHE_EQ_OPR)->eq_opr;
+}
+
 bool can_group_by(Expr *key, Oid equality, const ValueType *column_types) {
     Oid base = getBaseType(exprType((Node *)key)), collation = exprCollation((Node *)key);
-    if (!is_repeatable(key) || expression_returns_set((Node *)key) ||
+    if (!OidIsValid(equality) || !is_repeatable(key) || expression_returns_set((Node *)key) ||
         (OidIsValid(collation) && !collation_equates_bytes(collation)))
         return false;
     if (type_is_enum(base))
@@ -102,9 +106,7 @@ bool aggregate_is_descending(const Aggref *call) {
 static bool can_group_by_fields(const Aggref *call, const ValueType *column_types) {
     ListCell *cell;
     foreach (cell, aggregate_distinct_fields(call))
-        if (!can_group_by(lfirst(cell),
-                          lookup_type_cache(exprType(lfirst(cell)), TYPECACHE_EQ_OPR)->eq_opr,
-                          column_types))
+        if (!can_group_by(lfirst(cell), default_equality_of(lfirst(cell)), column_types))
             return false;
     return linitial_node(SortGroupClause, call->aggdistinct)->eqop == RECORD_EQ_OP;
 }

@@ -59,6 +59,9 @@ static inline bool aggregate_holds_values(AggregateKind kind) {
 const SortGroupClause *aggregate_order(const Aggref *call);
 bool aggregate_is_descending(const Aggref *call);
 
+/* Returns the SQL operator by which GROUP BY would compare such values, or an invalid OID. */
+Oid default_equality_of(const Expr *value);
+
 /*
  * Returns true if the engine can group by `key` under the SQL operator `equality`. That needs a
  * form of the values in which equal ones have equal bytes.

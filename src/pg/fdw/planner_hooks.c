@@ -49,12 +49,14 @@ static void after_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOpt
                               RelOptInfo *output, void *extra) {
     if (earlier_upper_hook)
         earlier_upper_hook(root, stage, input, output, extra);
-    if (stage == UPPERREL_FINAL && settings.enable_subquery_rewrite)
+    if (stage == UPPERREL_FINAL) {
+        child_aggregate_thin_set_input(root, output);
         remember_results(root, output);
-    else if (stage != UPPERREL_DISTINCT || !root->parse->hasDistinctOn)
+    } else if (stage != UPPERREL_DISTINCT || !root->parse->hasDistinctOn) {
         child_aggregate_add_paths(root, stage, input, output, extra);
-    else if (first_parquet_table_in_query(root))
+    } else if (first_parquet_table_in_query(root)) {
         top_in_group_for_distinct(root, output);
+    }
 }
 
 void planner_hooks_install(void) {

@@ -7,6 +7,7 @@
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
+#include "pg/plan/fragile_paths.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/pushed_aggregation.h"
 #include "pg/plan/qual_order.h"
@@ -77,7 +78,7 @@ static void add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *ou
 
     Cost cost = cost_of_scanning(pushdown, reading) + estimate.cost;
     int workers = output->consider_parallel ? workers_for(pushdown->table, survey, reading) : 0;
-    add_path(output, new_path(root, output, pushdown, estimate.rows, cost, 0));
+    sturdy_grouping_add(output, new_path(root, output, pushdown, estimate.rows, cost, 0));
     if (workers > 0)
         aggregation_add_parallel_path(root, stage, output,
                                       new_path(root, output, pushdown, estimate.rows,

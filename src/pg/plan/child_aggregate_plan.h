@@ -13,4 +13,10 @@
 void child_aggregate_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
                                RelOptInfo *output, void *extra);
 
+/*
+ * Call this for the final relation of any query. If it is an input of a UNION, INTERSECT or EXCEPT
+ * without ALL, and most of its rows are duplicates, we remove those before they become tuples.
+ */
+void child_aggregate_thin_set_input(PlannerInfo *root, RelOptInfo *final);
+
 #endif

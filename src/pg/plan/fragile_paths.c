@@ -2,7 +2,6 @@
 
 #include "optimizer/pathnode.h"
 
-#include "pg/plan/child_paths.h"
 #include "pg/plan/parquet_rels.h"
 
 /* The planner takes costs within this factor for equal. */
@@ -75,11 +74,18 @@ void fragile_joins_remove(PlannerInfo *root, RelOptInfo *join) {
     remove_from(root, join, &join->partial_pathlist, &sturdy->partial);
 }
 
-void sturdy_path_add(RelOptInfo *rel, Path *path) {
+static bool is_postgresql_grouping(const Path *path) {
+    return path->pathtype == T_Agg || path->pathtype == T_Group || path->pathtype == T_Unique;
+}
+
+void sturdy_grouping_add(RelOptInfo *rel, Path *ours) {
     ListCell *cell;
-    foreach (cell, rel->pathlist)
-        if (!is_our_custom_path(lfirst(cell)) && !((Path *)lfirst(cell))->parallel_safe &&
-            ties_with(lfirst(cell), path))
+    foreach (cell, rel->pathlist) {
+        const Path *path = lfirst(cell);
+        bool starts_sooner = rel->consider_startup && path->startup_cost < ours->startup_cost / 2;
+        if (is_postgresql_grouping(path) && !starts_sooner && !path->parallel_safe &&
+            disabled_nodes_of(path) >= disabled_nodes_of(ours))
             rel->pathlist = foreach_delete_current(rel->pathlist, cell);
-    add_path(rel, path);
+    }
+    add_path(rel, ours);
 }

@@ -8,7 +8,7 @@
  *   - A nested loop that reads all of its inner side for each outer row.
  *   - One that looks up rows in a Parquet table, unless its outer side is a plain table. Our join's
  *     run-time filter prunes as well as the look-ups do.
- *   - A hash join, a merge join or a grouping that costs about the same as ours. The planner would
+ *   - A hash join or a merge join that costs about the same as ours. The planner would
  *     break such a tie without regard to what happens when more rows come.
  *
  * A nested loop over the index of a heap table stays.
@@ -29,7 +29,11 @@ void sturdy_join_add(RelOptInfo *join, Path *path);
  */
 void fragile_joins_remove(PlannerInfo *root, RelOptInfo *join);
 
-/* Adds a path of ours to an upper relation, in the place of any that it ties with. */
-void sturdy_path_add(RelOptInfo *rel, Path *path);
+/*
+ * Adds a path of ours for a grouping, in the place of PostgreSQL's. Ours is quicker on the same
+ * input, though the planner's figures for its own do not show that. A grouping of presorted rows
+ * stays if it gives its first rows much sooner, and that is of use.
+ */
+void sturdy_grouping_add(RelOptInfo *rel, Path *ours);
 
 #endif

@@ -1,5 +1,6 @@
 #include "pg/plan/pushed_aggregation.h"
 
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -7,13 +8,21 @@
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
 #include "utils/selfuncs.h"
-#include "utils/typcache.h"
 
 #include "engine/aggregate/group_table.h"
 #include "pg/aggregate/aggregate_catalog.h"
 #include "pg/expr/column_positions.h"
 #include "pg/plan/child_paths.h"
 #include "pg/top_n/top_n_plan.h"
+
+/* These costs are in units of cpu_operator_cost. */
+#define COST_OF_CACHE_MISSES 2 /* for a row, if the groups are many */
+#define COST_OF_DISTINCT_VALUE 3
+#define COST_OF_GROUP 8
+#define COST_OF_NUMERIC_MEAN 20
+#define COST_OF_NUMERIC_VARIANCE 150
+/* This many groups stay in the processor's cache. */
+#define CACHED_GROUPS 8192
 
 /* Each set has a table of its own in every process. */
 #define MOST_GROUPING_SETS 256
@@ -114,8 +123,7 @@ static bool has_unsupported_part(Node *node, void *context) {
     }
     if (IsA(node, Var))
         return !pushed->child || !pushed->aggregate.keys ||
-               !add_key(pushed, (Expr *)node,
-                        lookup_type_cache(exprType(node), TYPECACHE_EQ_OPR)->eq_opr);
+               !add_key(pushed, (Expr *)node, default_equality_of((Expr *)node));
     return IsA(node, PlaceHolderVar) || expression_tree_walker(node, has_unsupported_part, context);
 }
 
@@ -151,6 +159,16 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
     return NULL;
 }
 
+bool aggregation_choose_distinct(PushedAggregation *pushed, PathTarget *target) {
+    ListCell *cell;
+    pushed->target = target;
+    pushed->aggregate = (AggregateOperator){{OPERATOR_AGGREGATE}};
+    foreach (cell, target->exprs)
+        if (!add_key(pushed, lfirst(cell), default_equality_of(lfirst(cell))))
+            return false;
+    return target->exprs && add_sets(pushed, NIL);
+}
+
 static double count_groups(const AggregateOperator *aggregate, PlannerInfo *root,
                            double input_rows) {
     double groups = 0;
@@ -165,6 +183,14 @@ static double count_groups(const AggregateOperator *aggregate, PlannerInfo *root
     return groups;
 }
 
+static double cost_of_finishing(const Aggref *call) {
+    AggregateKind kind =
+        call->aggtype == NUMERICOID ? aggregate_kind_of(call) : AGGREGATE_UNSUPPORTED;
+    return kind == AGGREGATE_VARIANCE  ? COST_OF_NUMERIC_VARIANCE
+           : kind == AGGREGATE_AVERAGE ? COST_OF_NUMERIC_MEAN
+                                       : 0;
+}
+
 AggregationEstimate aggregation_estimate(const PushedAggregation *pushed, PlannerInfo *root,
                                          double input_rows, double read_rows) {
     const AggregateOperator *aggregate = &pushed->aggregate;
@@ -176,19 +202,24 @@ AggregationEstimate aggregation_estimate(const PushedAggregation *pushed, Planne
 
     QualCost inputs, outputs;
     List *expressions = list_copy(aggregate->keys);
+    double of_row = COST_OF_CACHE_MISSES * groups / (groups + CACHED_GROUPS),
+           of_group = COST_OF_GROUP;
     ListCell *cell;
     foreach (cell, aggregate->aggregates) {
         const Aggref *call = lfirst(cell);
         if (call->args || call->aggfilter || aggregate->keys)
             expressions =
                 lappend(expressions, list_make2(aggregate_argument(call), call->aggfilter));
+        of_row += aggregate_is_distinct(call) ? COST_OF_DISTINCT_VALUE : 0;
+        of_group += cost_of_finishing(call);
     }
     cost_qual_eval_node(&inputs, (Node *)expressions, root);
     cost_qual_eval(&outputs, aggregate->having, root);
     Cost per_row =
+        cpu_operator_cost * of_row +
         KERNEL_COST_SHARE * (inputs.per_tuple + cpu_operator_cost * list_length(expressions));
-    return (AggregationEstimate){rows, per_row * read_rows +
-                                           groups * (cpu_operator_cost + outputs.per_tuple)};
+    return (AggregationEstimate){
+        rows, per_row * read_rows + groups * (cpu_operator_cost * of_group + outputs.per_tuple)};
 }
 
 void aggregation_add_parallel_path(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *output,

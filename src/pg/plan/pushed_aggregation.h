@@ -35,6 +35,9 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
                                UpperRelationKind stage, const RelOptInfo *output,
                                const GroupPathExtraData *extra);
 
+/* Works like aggregation_choose(), for removing the duplicates from rows of `target`. */
+bool aggregation_choose_distinct(PushedAggregation *pushed, PathTarget *target);
+
 /* These cover all processes together. */
 typedef struct AggregationEstimate {
     double rows;

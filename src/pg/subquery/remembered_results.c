@@ -6,6 +6,7 @@
 #include "optimizer/pathnode.h"
 #include "utils/typcache.h"
 
+#include "pg/host/settings.h"
 #include "pg/plan/parquet_rels.h"
 
 /* Memoize sizes its table by this many calls at first, and grows it as needed. */
@@ -31,8 +32,9 @@ static bool gives_same_few_rows(Query *query) {
 void remember_results(PlannerInfo *root, RelOptInfo *final) {
     List *parameters = NIL, *equalities = NIL;
     ListCell *cell;
-    if (!enable_memoize || !root->parent_root || !root->parent_root->plan_params ||
-        !gives_same_few_rows(root->parse) || !first_parquet_table_in_query(root))
+    if (!settings.enable_subquery_rewrite || !enable_memoize || !root->parent_root ||
+        !root->parent_root->plan_params || !gives_same_few_rows(root->parse) ||
+        !first_parquet_table_in_query(root))
         return;
     foreach (cell, root->parent_root->plan_params) {
         Param *parameter = parameter_for(lfirst(cell));
