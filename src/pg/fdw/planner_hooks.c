@@ -24,8 +24,7 @@ static create_upper_paths_hook_type earlier_upper_hook;
 static void after_table_info(PlannerInfo *root, Oid relation, bool is_parent, RelOptInfo *rel) {
     if (earlier_table_hook)
         earlier_table_hook(root, relation, is_parent, rel);
-    if (rel->reloptkind == RELOPT_BASEREL && settings.enable_subquery_rewrite &&
-        settings.enable_join_pushdown)
+    if (rel->reloptkind == RELOPT_BASEREL && settings.enable_subquery_rewrite)
         subquery_quals_replace(root, (int)rel->relid);
 }
 

@@ -7,8 +7,10 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 
+#include "pg/host/settings.h"
 #include "pg/subquery/grouped_subquery.h"
 #include "pg/subquery/membership.h"
+#include "pg/subquery/subplan_costs.h"
 #include "pg/subquery/subquery_entry.h"
 
 static bool has_table(const Node *tree, int index) {
@@ -116,7 +118,10 @@ static void replace_on_way_to(PlannerInfo *root, Node *tree, int index) {
 
 void subquery_quals_replace(PlannerInfo *root, int index) {
     const Query *query = root->parse;
-    if (query->hasSubLinks && root->glob->subplans && !query->rowMarks &&
+    if (!query->hasSubLinks || !root->glob->subplans)
+        return;
+    if (settings.enable_join_pushdown && !query->rowMarks &&
         (query->commandType == CMD_SELECT || query->commandType == CMD_INSERT))
         replace_on_way_to(root, (Node *)query->jointree, index);
+    subplan_costs_correct(root, (Node *)list_make2(query->jointree, root->processed_tlist));
 }
