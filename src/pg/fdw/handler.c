@@ -7,10 +7,10 @@
 #include "pg/fdw/planner_hooks.h"
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
-#include "pg/plan/aggregate_plan.h"
-#include "pg/plan/join_paths.h"
 #include "pg/plan/scan_plan.h"
 #include "pg/plan/statistics_hooks.h"
+#include "pg/pushdown/aggregate_plan.h"
+#include "pg/pushdown/join_paths.h"
 
 PG_MODULE_MAGIC;
 

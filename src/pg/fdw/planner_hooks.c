@@ -1,6 +1,6 @@
 #include "pg/fdw/planner_hooks.h"
 
-#include "pg/plan/child_aggregate_plan.h"
+#include "pg/pushdown/child_aggregate_plan.h"
 
 #include "optimizer/paths.h"
 #include "optimizer/plancat.h"
@@ -10,9 +10,9 @@
 #include "pg/plan/group_keys.h"
 #include "pg/plan/join_estimates.h"
 #include "pg/plan/parquet_rels.h"
-#include "pg/plan/partitioned_paths.h"
 #include "pg/plan/profiled_tables.h"
-#include "pg/plan/top_in_group_plan.h"
+#include "pg/pushdown/partitioned_paths.h"
+#include "pg/pushdown/top_in_group_plan.h"
 #include "pg/subquery/cte_inlining.h"
 #include "pg/subquery/remembered_results.h"
 #include "pg/subquery/subquery_quals.h"

@@ -15,8 +15,8 @@
 
 #include "pg/aggregate/aggregate_catalog.h"
 #include "pg/expr/infallible.h"
-#include "pg/plan/child_paths.h"
 #include "pg/plan/parquet_rels.h"
+#include "pg/pushdown/child_paths.h"
 #include "pg/subquery/subquery_entry.h"
 
 /* The alias of the CTE's query inside the query that applies the quals to it. */

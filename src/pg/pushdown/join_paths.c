@@ -1,6 +1,6 @@
-#include "pg/plan/join_paths.h"
+#include "pg/pushdown/join_paths.h"
 
-#include "pg/plan/join_costs.h"
+#include "pg/pushdown/join_costs.h"
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
@@ -15,11 +15,11 @@
 #include "pg/expr/column_positions.h"
 #include "pg/expr/constant_folding.h"
 #include "pg/host/settings.h"
-#include "pg/plan/child_paths.h"
 #include "pg/plan/costs.h"
-#include "pg/plan/fragile_paths.h"
 #include "pg/plan/join_keys.h"
 #include "pg/plan/parquet_rels.h"
+#include "pg/pushdown/child_paths.h"
+#include "pg/pushdown/fragile_paths.h"
 #include "pg/top_n/top_n_plan.h"
 
 static set_join_pathlist_hook_type earlier_hook;

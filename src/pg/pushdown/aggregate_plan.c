@@ -1,4 +1,4 @@
-#include "pg/plan/aggregate_plan.h"
+#include "pg/pushdown/aggregate_plan.h"
 
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -7,11 +7,11 @@
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
-#include "pg/plan/fragile_paths.h"
 #include "pg/plan/parquet_rels.h"
-#include "pg/plan/pushed_aggregation.h"
 #include "pg/plan/qual_order.h"
 #include "pg/plan/row_index_plan.h"
+#include "pg/pushdown/fragile_paths.h"
+#include "pg/pushdown/pushed_aggregation.h"
 #include "pg/scan/scan_operator.h"
 #include "pg/top_n/top_n_plan.h"
 

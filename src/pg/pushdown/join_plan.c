@@ -1,4 +1,4 @@
-#include "pg/plan/join_plan.h"
+#include "pg/pushdown/join_plan.h"
 
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"

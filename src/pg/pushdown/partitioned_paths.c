@@ -1,4 +1,4 @@
-#include "pg/plan/partitioned_paths.h"
+#include "pg/pushdown/partitioned_paths.h"
 
 #include "pg/plan/parquet_rels.h"
 

@@ -2,7 +2,7 @@
 #ifndef FDW_JOIN_COSTS_H
 #define FDW_JOIN_COSTS_H
 
-#include "pg/plan/join_plan.h"
+#include "pg/pushdown/join_plan.h"
 
 /* These cover all processes together. */
 typedef struct JoinCosts {

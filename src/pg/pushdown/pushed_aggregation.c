@@ -1,4 +1,4 @@
-#include "pg/plan/pushed_aggregation.h"
+#include "pg/pushdown/pushed_aggregation.h"
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
@@ -12,7 +12,7 @@
 #include "engine/aggregate/group_table.h"
 #include "pg/aggregate/aggregate_catalog.h"
 #include "pg/expr/column_positions.h"
-#include "pg/plan/child_paths.h"
+#include "pg/pushdown/child_paths.h"
 #include "pg/top_n/top_n_plan.h"
 
 /* These costs are in units of cpu_operator_cost. */

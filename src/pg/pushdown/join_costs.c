@@ -1,4 +1,4 @@
-#include "pg/plan/join_costs.h"
+#include "pg/pushdown/join_costs.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 #include "optimizer/optimizer.h"
 
 #include "engine/join/join_table.h"
-#include "pg/plan/child_paths.h"
+#include "pg/pushdown/child_paths.h"
 
 /* These costs are in units of cpu_operator_cost. */
 #define COST_OF_INSERTING_ROW 0.6

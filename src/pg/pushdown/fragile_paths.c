@@ -1,4 +1,4 @@
-#include "pg/plan/fragile_paths.h"
+#include "pg/pushdown/fragile_paths.h"
 
 #include "optimizer/pathnode.h"
 

@@ -1,6 +1,6 @@
-#include "pg/plan/child_aggregate_plan.h"
+#include "pg/pushdown/child_aggregate_plan.h"
 
-#include "pg/plan/child_paths.h"
+#include "pg/pushdown/child_paths.h"
 
 #include "miscadmin.h"
 #include "optimizer/pathnode.h"
@@ -9,9 +9,9 @@
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
-#include "pg/plan/fragile_paths.h"
 #include "pg/plan/parquet_rels.h"
-#include "pg/plan/pushed_aggregation.h"
+#include "pg/pushdown/fragile_paths.h"
+#include "pg/pushdown/pushed_aggregation.h"
 
 static Plan *create_plan_node(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
                               List *target_list, List *quals, List *children) {

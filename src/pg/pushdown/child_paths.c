@@ -1,4 +1,4 @@
-#include "pg/plan/child_paths.h"
+#include "pg/pushdown/child_paths.h"
 
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -7,7 +7,7 @@
 #include "optimizer/restrictinfo.h"
 
 #include "pg/plan/parquet_rels.h"
-#include "pg/plan/partitioned_paths.h"
+#include "pg/pushdown/partitioned_paths.h"
 #include "pg/values/types.h"
 
 /* These costs are in units of cpu_operator_cost. */

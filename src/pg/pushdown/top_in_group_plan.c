@@ -1,4 +1,4 @@
-#include "pg/plan/top_in_group_plan.h"
+#include "pg/pushdown/top_in_group_plan.h"
 
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
@@ -18,8 +18,8 @@
 #include "pg/expr/translate_call.h"
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
-#include "pg/plan/child_paths.h"
 #include "pg/plan/costs.h"
+#include "pg/pushdown/child_paths.h"
 #include "pg/top_n/key_cutoff.h"
 
 /* A group's best ranks are kept in order, so each better row costs more the higher the limit is. */
