@@ -168,7 +168,9 @@ static ScanQuery query_for(ScanRequest request, BatchExpr *column, Scratch *memo
     }
     if (request.is_top_n) {
         query.cutoffs = SCRATCH_ARRAY(memory, Cutoff, 1);
-        *query.cutoffs = (Cutoff){column, true, NULLS_COME_LAST, 3, buffer_in(memory->arena)};
+        ByteBuffer *best = SCRATCH_ARRAY(memory, ByteBuffer, 1);
+        *best = buffer_in(memory->arena);
+        *query.cutoffs = (Cutoff){column, true, NULLS_COME_LAST, 3, best};
         query.cutoff_count = 1;
         query.settles_filters = true;
     }

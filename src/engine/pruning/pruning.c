@@ -96,7 +96,7 @@ bool pruner_filters_may_match(Pruner *pruner) {
 bool pruner_cutoffs_may_admit(Pruner *pruner) {
     for (int i = 0; i < pruner->cutoff_count; i++) {
         const Cutoff *cutoff = &pruner->cutoffs[i];
-        if (cutoff_best_rank(cutoff, pruner_range(pruner, cutoff->key)) <= cutoff_bound(cutoff))
+        if (cutoff_may_admit(cutoff, cutoff_best_rank(cutoff, pruner_range(pruner, cutoff->key))))
             return true;
     }
     return pruner->cutoff_count == 0;

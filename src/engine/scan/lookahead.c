@@ -53,6 +53,7 @@ struct Lookahead {
 
     unsigned piece_window;      /* the most pieces that the queue may hold at present */
     int64_t byte_window, bytes; /* the present limit on the pieces' bytes, and their total */
+    int shares;                 /* see lookahead_share_memory() */
     /* Whether any page was requested, any row has passed, and a row of the current piece has. */
     bool has_requested, has_seen_rows, current_has_rows;
     int empty_pieces; /* how many pieces in a row had no passing row */
@@ -271,8 +272,10 @@ static bool request_if_room(Lookahead *lookahead, unsigned place) {
         return true;
     int64_t deciding = ranges_size(&piece->needs.deciding),
             others = expects_rows ? ranges_size(&piece->needs.others) : 0,
-            room = GREATER(lookahead->byte_window - lookahead->bytes, 0);
-    if (place > 0 && (deciding > room || others > room - deciding))
+            window = LESSER(lookahead->byte_window,
+                            lookahead->setup->buffer_bytes / GREATER(lookahead->shares, 1)),
+            room = GREATER(window - lookahead->bytes, 0);
+    if ((place > 0 || lookahead->shares > 1) && (deciding > room || others > room - deciding))
         return false;
     lookahead->has_requested |= deciding > 0 || others > 0;
     request(lookahead, piece, stage);
@@ -318,6 +321,7 @@ void lookahead_fill(Lookahead *lookahead) {
 }
 
 const Assignment *lookahead_next(Lookahead *lookahead) {
+    lookahead->shares = 1;
     if (lookahead->has_current)
         finish_current(lookahead);
     for (;;) {
@@ -333,6 +337,15 @@ const Assignment *lookahead_next(Lookahead *lookahead) {
                                 &first->needs))
             first->stage = AWAITS_ROOM;
     }
+}
+
+void lookahead_expect_rows(Lookahead *lookahead) {
+    lookahead->has_seen_rows = true;
+    lookahead->byte_window = lookahead->setup->buffer_bytes;
+}
+
+void lookahead_share_memory(Lookahead *lookahead, int shares) {
+    lookahead->shares = shares;
 }
 
 void lookahead_note_rows(Lookahead *lookahead) {

@@ -3,7 +3,7 @@
  * of which depends on the one before: the footer, then the Bloom filters and page indexes, then the
  * pages. The lookahead claims files and pieces before the scan needs them, so that many of them
  * make these trips at the same time. scan_rows.c takes all its pieces from here if any file is
- * remote. A merge of sorted files also starts it early, through scan_fetch_ahead().
+ * remote. A merge of sorted files and an Append also start it early, through scan_fetch_ahead().
  *
  * Claimed pieces wait in a queue, and the scan gets them in the order in which they were claimed.
  * For each, the forecast (read_forecast.h) first works out which pages will be read. Those pages
@@ -56,6 +56,13 @@ void lookahead_fill(Lookahead *lookahead);
  * NULL at the end. The result is valid until the next call.
  */
 const Assignment *lookahead_next(Lookahead *lookahead);
+
+/* Tells that a scan like this one has had rows, so there is no need to start with caution. */
+void lookahead_expect_rows(Lookahead *lookahead);
+
+/* Until the first lookahead_next(), holds the requested pages strictly to one part of the memory.
+ */
+void lookahead_share_memory(Lookahead *lookahead, int shares);
 
 /* Tells that rows of the current piece have passed the filters, so it requests the other columns.
  */

@@ -69,9 +69,13 @@ static Lookahead *lookahead_of(FileScan *scan) {
     return scan->lookahead;
 }
 
-void scan_fetch_ahead(FileScan *scan) {
-    if (scan->setup.buffer_bytes > 0)
-        lookahead_fill(lookahead_of(scan));
+void scan_fetch_ahead(FileScan *scan, int shares, bool expects_rows) {
+    if (scan->setup.buffer_bytes == 0)
+        return;
+    lookahead_share_memory(lookahead_of(scan), shares);
+    if (expects_rows)
+        lookahead_expect_rows(lookahead_of(scan));
+    lookahead_fill(lookahead_of(scan));
 }
 
 static const Assignment *take_from_lookahead(FileScan *scan) {

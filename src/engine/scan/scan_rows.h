@@ -15,9 +15,10 @@ int64_t scan_rows_found(const FileScan *scan);
 
 /*
  * Requests remote pages before the first scan_next(). A caller with several scans uses this to make
- * their round trips overlap.
+ * their round trips overlap. It takes one of `shares` parts of the memory. With `expects_rows`, all
+ * columns are requested from the start.
  */
-void scan_fetch_ahead(FileScan *scan);
+void scan_fetch_ahead(FileScan *scan, int shares, bool expects_rows);
 
 /* Opens a file and points the batch and the pruner at it, without claiming it from the queue. */
 void scan_open_file(FileScan *scan, int file);

@@ -51,9 +51,20 @@ static int64_t rank_of_null(const Cutoff *cutoff) {
 }
 
 int64_t cutoff_bound(const Cutoff *cutoff) {
-    return BUFFER_COUNT(&cutoff->best, int64_t) < cutoff->limit
+    return BUFFER_COUNT(cutoff->best, int64_t) < cutoff->limit
                ? LAST_RANK
-               : BUFFER_ITEMS(&cutoff->best, int64_t)[0];
+               : BUFFER_ITEMS(cutoff->best, int64_t)[0];
+}
+
+/*
+ * A min or a max gains nothing from a value that it has
+ * already. Equal ranks prove that for integers, except at the ends of their range.
+ */
+bool cutoff_may_admit(const Cutoff *cutoff, int64_t best_rank) {
+    int64_t bound = cutoff_bound(cutoff);
+    bool tie_is_useless = cutoff->is_extreme && type_form(cutoff->key->type) == FORM_INT &&
+                          !cutoff->key->type.is_loose && bound > FIRST_RANK && bound < LAST_RANK;
+    return best_rank <= bound - tie_is_useless;
 }
 
 int64_t cutoff_best_rank(const Cutoff *cutoff, ValueRange range) {
@@ -112,16 +123,16 @@ void cutoff_rank_rows(const Cutoff *cutoff, Batch *batch, int64_t *ranks) {
 }
 
 static void add_to_heap(Cutoff *cutoff, int64_t rank) {
-    size_t at = BUFFER_COUNT(&cutoff->best, int64_t);
-    buffer_extend(&cutoff->best, sizeof rank);
-    int64_t *heap = BUFFER_ITEMS(&cutoff->best, int64_t);
+    size_t at = BUFFER_COUNT(cutoff->best, int64_t);
+    buffer_extend(cutoff->best, sizeof rank);
+    int64_t *heap = BUFFER_ITEMS(cutoff->best, int64_t);
     for (; at > 0 && heap[(at - 1) / 2] < rank; at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = rank;
 }
 
 static void replace_heap_top(Cutoff *cutoff, int64_t rank) {
-    int64_t *heap = BUFFER_ITEMS(&cutoff->best, int64_t);
+    int64_t *heap = BUFFER_ITEMS(cutoff->best, int64_t);
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < cutoff->limit; at = child) {
         child += child + 1 < cutoff->limit && heap[child + 1] > heap[child];
@@ -141,7 +152,7 @@ static void cutoff_offer(Cutoff *cutoff, const int64_t *ranks, uint32_t count) {
         int64_t rank = ranks[goes_backward ? count - 1 - i : i];
         if (rank >= bound || rank == UNKNOWN_RANK)
             continue;
-        if (BUFFER_COUNT(&cutoff->best, int64_t) < cutoff->limit)
+        if (BUFFER_COUNT(cutoff->best, int64_t) < cutoff->limit)
             add_to_heap(cutoff, rank);
         else
             replace_heap_top(cutoff, rank);

@@ -16,7 +16,8 @@
  * real sort above sees every row that can qualify, and it alone decides. Only rows that have passed
  * every qual are offered, and each only once. And a row whose key is deferred is always kept.
  *
- * In a parallel scan each process has its own cutoffs. A pass with several, as for min(a) and
+ * In a parallel scan each process has its own cutoffs. Those of the partitions of a table may share
+ * their ranks, since all their rows go to one sort. A pass with several, as for min(a) and
  * max(b), keeps each row that any one of them admits.
  */
 #ifndef ENGINE_CUTOFF_H
@@ -32,7 +33,8 @@ typedef struct Cutoff {
     bool is_descending;
     NullPlacement nulls;
     size_t limit;
-    ByteBuffer best; /* a max-heap of the `limit` lowest ranks so far */
+    ByteBuffer *best; /* a max-heap of the `limit` lowest ranks so far */
+    bool is_extreme;  /* it serves a min or a max, and not a sort */
 } Cutoff;
 
 /* The rank of a row whose key is deferred. It is always kept, and never tightens the bound. */
@@ -40,6 +42,9 @@ typedef struct Cutoff {
 
 /* Returns the highest rank that can still qualify. */
 int64_t cutoff_bound(const Cutoff *cutoff);
+
+/* Returns whether rows must be read if this is the lowest rank that they may have. */
+bool cutoff_may_admit(const Cutoff *cutoff, int64_t best_rank);
 
 /* Returns the lowest rank that a key in `range` may have. */
 int64_t cutoff_best_rank(const Cutoff *cutoff, ValueRange range);

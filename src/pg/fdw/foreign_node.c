@@ -1,6 +1,9 @@
 #include "pg/fdw/foreign_node.h"
 
+uint64 foreign_nodes_begun;
+
 static void begin(ForeignScanState *node, int flags) {
+    foreign_nodes_begun++;
     node->fdw_state = chain_begin(&node->ss, NIL, flags);
 }
 

@@ -6,6 +6,9 @@
 
 #include "foreign/fdwapi.h"
 
+/* Counts the nodes that this process has started, so that a plan without any is not searched. */
+extern uint64 foreign_nodes_begun;
+
 void foreign_node_set_callbacks(FdwRoutine *routine);
 
 /* Returns NULL unless the node is a Foreign Scan of ours. */

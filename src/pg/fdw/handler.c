@@ -3,6 +3,7 @@
 
 #include "pg/commands/analyze.h"
 #include "pg/commands/import.h"
+#include "pg/fdw/append_lookahead.h"
 #include "pg/fdw/custom_node.h"
 #include "pg/fdw/planner_hooks.h"
 #include "pg/host/host.h"
@@ -21,6 +22,7 @@ void _PG_init(void) {
     custom_node_register();
     join_paths_install();
     planner_hooks_install();
+    append_lookahead_install();
     host_prepare_allocator();
     statistics_hooks_install();
 }

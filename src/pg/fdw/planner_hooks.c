@@ -11,6 +11,7 @@
 #include "pg/plan/join_estimates.h"
 #include "pg/plan/parquet_rels.h"
 #include "pg/plan/profiled_tables.h"
+#include "pg/pushdown/partition_order.h"
 #include "pg/pushdown/partitioned_paths.h"
 #include "pg/pushdown/top_in_group_plan.h"
 #include "pg/subquery/cte_inlining.h"
@@ -38,16 +39,19 @@ static void after_relation_paths(PlannerInfo *root, RelOptInfo *rel, Index index
         cte_inline_if_cheaper(root, rel, entry);
     if (rel->subroot && rel->subroot->parse->hasWindowFuncs && first_parquet_table(root, rel))
         top_in_group_for_window(rel);
-    if (profile_of_rel(rel)) {
+    if (rel->reloptkind == RELOPT_BASEREL && entry->inh ? first_parquet_table(root, rel) != NULL
+                                                        : profile_of_rel(rel) != NULL)
         group_keys_announce(root, rel);
+    if (profile_of_rel(rel))
         join_estimates_prepare(root, rel);
-    }
 }
 
 static void after_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
                               RelOptInfo *output, void *extra) {
     if (earlier_upper_hook)
         earlier_upper_hook(root, stage, input, output, extra);
+    if ((stage == UPPERREL_ORDERED || stage == UPPERREL_GROUP_AGG) && IS_SIMPLE_REL(input))
+        partitions_put_best_first(input);
     if (stage == UPPERREL_FINAL) {
         child_aggregate_thin_set_input(root, output);
         remember_results(root, output);

@@ -7,6 +7,7 @@
  *     Scan                                 a table's rows
  *     Merge <- Scan                        the rows of sorted files, in order
  *     TopRows <- Scan                      the rows that may reach an ORDER BY ... LIMIT
+ *     Extremes <- Scan                     the rows of a partition that may hold a min or a max
  *     Aggregate <- Scan                    groups
  *     Aggregate <- Extremes <- Scan        min and max
  *     TopGroups <- Aggregate <- Scan       the groups that may reach an ORDER BY ... LIMIT
@@ -115,6 +116,9 @@ typedef struct TopNOperator {
     List *sort_operators; /* an OID for each key */
     bool nulls_first;
     List *limits; /* the expressions of LIMIT and OFFSET; NIL for min and max */
+    /* In a partition, the executor's parameter through which it shares its ranks with the others.
+     */
+    List *sharing;
 } TopNOperator;
 
 /* Its tuples are those of its child, to whose columns the keys refer by position. */

@@ -76,10 +76,12 @@ static const Field TOP_N_FIELDS[] = {{FIELD_OF_TUPLES, offsetof(TopNOperator, ke
                                      {FIELD_NODE, offsetof(TopNOperator, sort_operators)},
                                      {FIELD_BOOL, offsetof(TopNOperator, nulls_first)},
                                      {FIELD_OF_TUPLES, offsetof(TopNOperator, limits)},
+                                     {FIELD_NODE, offsetof(TopNOperator, sharing)},
                                      {0}};
 
 static const Field EXTREMES_FIELDS[] = {{FIELD_CARRIED, offsetof(TopNOperator, keys)},
                                         {FIELD_NODE, offsetof(TopNOperator, sort_operators)},
+                                        {FIELD_NODE, offsetof(TopNOperator, sharing)},
                                         {0}};
 
 static const Field AGGREGATE_FIELDS[] = {

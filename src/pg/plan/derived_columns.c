@@ -1,15 +1,20 @@
 #include "pg/plan/derived_columns.h"
 
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "optimizer/appendinfo.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 #include "utils/syscache.h"
 
+#include "pg/estimate/expression_values.h"
 #include "pg/plan/parquet_rels.h"
+#include "pg/plan/profiled_tables.h"
 
 /* Each partition that is looked at may have to be sampled, so a few stand for all. */
 #define MOST_EXAMINED_BRANCHES 4
@@ -19,6 +24,7 @@ typedef struct Branch {
     PlannerInfo *root;
     Node *value;
     double rows;
+    RelOptInfo *child; /* set if the value is to be counted from the child's profile */
 } Branch;
 
 static double rows_of_query(PlannerInfo *root) {
@@ -29,6 +35,8 @@ static double rows_of_query(PlannerInfo *root) {
 /* Returns 0 unless there are statistics for every column that the value is computed from. */
 static double values_of(Branch branch) {
     ListCell *cell;
+    if (branch.child)
+        return derived_expression_values(branch.root, branch.child, branch.value);
     if (branch.rows <= 0 || contain_agg_clause(branch.value) || contain_windowfuncs(branch.value))
         return 0;
     foreach (cell, pull_var_clause(branch.value, PVC_RECURSE_PLACEHOLDERS)) {
@@ -83,23 +91,40 @@ static double values_in_query(PlannerInfo *root, AttrNumber position) {
     return Min(values_of_branches(branches, false), rows_of_query(root));
 }
 
-static bool is_partition_key(const RelOptInfo *rel, AttrNumber attribute) {
-    const Var *key = rel->part_scheme ? linitial(rel->partexprs[0]) : NULL;
-    return key && IsA(key, Var) && key->varattno == attribute;
+static bool uses_partition_key(const RelOptInfo *rel, Node *expr) {
+    return rel->part_scheme && list_member(pull_var_clause(expr, PVC_RECURSE_PLACEHOLDERS),
+                                           linitial(rel->partexprs[0]));
 }
 
-static double values_in_children(PlannerInfo *root, RelOptInfo *rel, AttrNumber attribute) {
+static double values_in_children(PlannerInfo *root, RelOptInfo *rel, Node *expr) {
     List *branches = NIL;
     ListCell *cell;
     foreach (cell, root->append_rel_list) {
-        const AppendRelInfo *link = lfirst(cell);
-        const RelOptInfo *child = root->simple_rel_array[link->child_relid];
+        AppendRelInfo *link = lfirst(cell);
+        RelOptInfo *child = root->simple_rel_array[link->child_relid];
         if (link->parent_relid == rel->relid && child)
             branches =
-                with_branch(branches, (Branch){root, list_nth(link->translated_vars, attribute - 1),
-                                               child->rows});
+                with_branch(branches, (Branch){root, adjust_appendrel_attrs(root, expr, 1, &link),
+                                               child->rows, IsA(expr, Var) ? NULL : child});
     }
-    return values_of_branches(branches, is_partition_key(rel, attribute));
+    return values_of_branches(branches, uses_partition_key(rel, expr));
+}
+
+double derived_expression_values(PlannerInfo *root, RelOptInfo *rel, Node *expr) {
+    check_stack_depth();
+    if (planner_rt_fetch(rel->relid, root)->inh)
+        return values_in_children(root, rel, expr);
+    return profile_of_rel(rel) ? expression_distinct_values(profile_of_rel(rel), (Expr *)expr) : 0;
+}
+
+static Node *column_of(const RelOptInfo *rel, const RangeTblEntry *entry, AttrNumber attribute) {
+    if (entry->rtekind == RTE_SUBQUERY)
+        return (Node *)makeVarFromTargetEntry(
+            (int)rel->relid, get_tle_by_resno(entry->subquery->targetList, attribute));
+    Var *column = makeVar((int)rel->relid, attribute, InvalidOid, -1, InvalidOid, 0);
+    get_atttypetypmodcoll(entry->relid, attribute, &column->vartype, &column->vartypmod,
+                          &column->varcollid);
+    return (Node *)column;
 }
 
 double derived_column_values(PlannerInfo *root, RelOptInfo *rel, AttrNumber attribute) {
@@ -111,7 +136,7 @@ double derived_column_values(PlannerInfo *root, RelOptInfo *rel, AttrNumber attr
         return SearchSysCacheExists3(STATRELATTINH, ObjectIdGetDatum(entry->relid),
                                      Int16GetDatum(attribute), BoolGetDatum(true))
                    ? 0
-                   : values_in_children(root, rel, attribute);
+                   : values_in_children(root, rel, column_of(rel, entry, attribute));
     PlannerInfo *below = rel->subroot ? rel->subroot : subroot_of_cte(root, entry);
     if (!below || below->hasRecursion || below->parse->commandType != CMD_SELECT)
         return 0;

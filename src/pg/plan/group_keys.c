@@ -6,8 +6,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 
-#include "pg/estimate/expression_values.h"
-#include "pg/plan/profiled_tables.h"
+#include "pg/plan/derived_columns.h"
 
 static void announce(RelOptInfo *rel, Node *key, double distinct) {
     IndexOptInfo *index = makeNode(IndexOptInfo);
@@ -34,7 +33,7 @@ void group_keys_announce(PlannerInfo *root, RelOptInfo *rel) {
         if (IsA(key, Var) || exprType(key) == BOOLOID ||
             !bms_equal(pull_varnos(root, key), rel->relids) || group_key_values(rel, key) > 0)
             continue;
-        double distinct = expression_distinct_values(profile_of_rel(rel), (Expr *)key);
+        double distinct = derived_expression_values(root, rel, key);
         if (distinct > 0)
             announce(rel, key, distinct);
     }

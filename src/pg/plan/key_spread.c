@@ -47,13 +47,16 @@ static int order_by_best(const void *a, const void *b) {
  * Returns the share of the row groups, which are sorted by their best rank, that a top-N reads. The
  * first ones that hold enough rows set a bound, and every row group that reaches it may be read.
  */
-static double share_for_limit(const RowGroupSpread *row_groups, size_t count, double limit) {
+static double share_for_limit(SurveyKey *key, const RowGroupSpread *row_groups, size_t count) {
+    double limit = key->limit;
     int64_t bound = INT64_MIN;
     size_t needed = 0;
     for (; needed < count && limit > 0; limit -= row_groups[needed++].passing_rows)
         bound = Max(bound, row_groups[needed].worst);
     while (needed < count && row_groups[needed].best <= bound)
         needed++;
+    key->best_rank = row_groups[0].best;
+    key->bound = limit > 0 ? INT64_MAX : bound;
     return (double)needed / (double)count;
 }
 
@@ -91,11 +94,12 @@ void key_spread_finish(KeySpread *spread, double scale) {
     RowGroupSpread *row_groups = BUFFER_ITEMS(&spread->row_groups, RowGroupSpread);
     size_t count = BUFFER_COUNT(&spread->row_groups, RowGroupSpread);
     spread->key->share_for_limit = spread->key->row_groups_per_value = 1;
+    spread->key->best_rank = spread->key->bound = INT64_MAX;
     if (count == 0)
         return;
     qsort(row_groups, count, sizeof *row_groups, order_by_best);
     if (spread->key->limit > 0)
-        spread->key->share_for_limit = share_for_limit(row_groups, count, spread->key->limit);
+        spread->key->share_for_limit = share_for_limit(spread->key, row_groups, count);
     else
         probe_values(spread->key, row_groups, count, scale);
 }

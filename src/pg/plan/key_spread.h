@@ -24,6 +24,7 @@ typedef struct SurveyKey {
     /* The survey fills in the rest. The figures are valid only if `has_kernel` is set. */
     bool has_kernel;
     double share_for_limit;      /* the share of the kept row groups that a top-N has to read */
+    int64_t best_rank, bound;    /* the best that it may find, and one that it is likely to reach */
     double row_groups_per_value; /* how many a look-up of one value has to read */
     double row_groups_in_range;  /* how many of them it would be without Bloom filters */
     double rows_per_value;       /* 0 when unknown */

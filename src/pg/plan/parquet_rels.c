@@ -10,7 +10,9 @@ bool is_our_foreign_rel(const RelOptInfo *rel) {
 }
 
 TablePlanning *planning_of(const RelOptInfo *rel) {
-    return IS_SIMPLE_REL(rel) && is_our_foreign_rel(rel) ? rel->fdw_private : NULL;
+    TablePlanning *planning =
+        IS_SIMPLE_REL(rel) && is_our_foreign_rel(rel) ? rel->fdw_private : NULL;
+    return planning && OidIsValid(planning->relation) ? planning : NULL;
 }
 
 PlannerInfo *subroot_of_cte(const PlannerInfo *root, const RangeTblEntry *entry) {

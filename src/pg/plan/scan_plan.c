@@ -4,6 +4,7 @@
 #include "access/table.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/paramassign.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/rel.h"
@@ -11,6 +12,7 @@
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
 #include "pg/plan/lookup_paths.h"
+#include "pg/plan/partition_prefetch.h"
 #include "pg/plan/query_privileges.h"
 #include "pg/plan/row_index_plan.h"
 #include "pg/plan/sorted_plan.h"
@@ -46,30 +48,61 @@ bool scan_plan_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntr
            columns_are_parallel_safe(entry->relid, used_attributes(rel, entry->relid));
 }
 
+/* A query has a top-N only if it reads one table, so all that have one are its partitions. */
+static void join_partitions_top_n(PlannerInfo *root, const RelOptInfo *rel) {
+    TablePlanning *planning = rel->fdw_private;
+    PartitionsTopN *shared = NULL;
+    for (int i = 1; !shared && i < root->simple_rel_array_size; i++) {
+        const RelOptInfo *other = root->simple_rel_array[i];
+        if (other && other->fdw_private && other->fdwroutine &&
+            other->fdwroutine->GetForeignRelSize == scan_plan_estimate)
+            shared = ((TablePlanning *)other->fdw_private)->partitions_top_n;
+    }
+    if (!shared) {
+        shared = palloc(sizeof *shared);
+        *shared = (PartitionsTopN){assign_special_exec_param(root), INT64_MAX};
+    }
+    shared->bound = Min(shared->bound, planning->top_key->bound);
+    planning->partitions_top_n = shared;
+    planning->top_rows->sharing = list_make1_int(shared->parameter);
+}
+
+static double limit_of(const PlannerInfo *root, const TopNOperator *top) {
+    if (top->base.kind == OPERATOR_EXTREMES)
+        return 1;
+    /* A limit whose value the planner does not know is taken to be 100. */
+    return root->limit_tuples > 0 ? root->limit_tuples : 100;
+}
+
 void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
-    TablePlanning *planning = rel->fdw_private = palloc0(sizeof *planning);
     ListCell *cell;
     require_query_privileges(root);
+    if (!rel->fdw_private) {
+        rel->fdw_private = palloc0(sizeof(TablePlanning));
+        partitions_prefetch(root, rel);
+    }
+    TablePlanning *planning = rel->fdw_private;
     planning->relation = relation;
     planning->is_rescanned = query_is_rescanned(root);
     planning->attributes = used_attributes(rel, relation);
     foreach (cell, rel->baserestrictinfo)
         if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
             planning->quals = lappend(planning->quals, lfirst(cell));
-    /* A limit whose value the planner does not know is taken to be 100. */
     planning->top_rows = top_n_for_rows(root, rel);
     if (planning->top_rows)
-        planning->top_key = linitial(
-            survey_keys_of(planning->top_rows, root->limit_tuples > 0 ? root->limit_tuples : 100));
+        planning->top_key =
+            linitial(survey_keys_of(planning->top_rows, limit_of(root, planning->top_rows)));
     planning->join_keys = lookup_keys(root, rel, planning->attributes);
 
     List *looked_up = parameter_keys(root, rel, planning->attributes);
     List *keys = list_concat_copy(
         planning->top_key ? list_make1(planning->top_key) : planning->join_keys, looked_up);
-    planning->survey =
-        survey_table(root, rel, relation, planning->attributes, planning->quals, keys, 0);
+    planning->survey = survey_table(root, rel, relation, planning->attributes, planning->quals,
+                                    keys, planning->early_ticket);
     if (planning->top_key && !planning->top_key->has_kernel)
         planning->top_rows = NULL;
+    if (planning->top_rows && IS_OTHER_REL(rel))
+        join_partitions_top_n(root, rel);
     table_size_estimate(root, rel, looked_up);
 }
 
@@ -109,6 +142,9 @@ void scan_plan_add_paths(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     Reading all = reading_of_all(&planning->survey), reading = all;
     if (planning->top_rows)
         reading = (Reading){all.share * key->share_for_limit, Min(all.wanted_rows, key->limit)};
+    /* A better partition will have been read first. */
+    if (planning->partitions_top_n && key->best_rank > planning->partitions_top_n->bound)
+        reading = (Reading){0, 0};
 
     planning->gives_batches = can_settle_quals(relation, planning->attributes,
                                                extract_actual_clauses(planning->quals, false)) &&

@@ -118,7 +118,8 @@ void aggregate_plan_add_paths(PlannerInfo *root, UpperRelationKind stage, RelOpt
         note_refusal(planning, refusal);
         return;
     }
-    pushdown->extremes = top_n_for_extremes(&pushdown->aggregation.aggregate);
+    if (!pushdown->aggregation.aggregate.keys)
+        pushdown->extremes = top_n_for_extremes(pushdown->aggregation.aggregate.aggregates);
     output->fdw_private = pushdown;
     add_paths(root, stage, output, pushdown);
 }

@@ -111,7 +111,7 @@ static void merge_files(Merge *merge) {
         scan->file_queues = ARENA_NEW(arena_of(scan->table->context), WorkQueue *, files->count);
     for (int i = 0; i < files->count; i++) {
         TableReader *reader = start_reader(merge, &files->files[i], 1, &scan->file_queues[i]);
-        scan_fetch_ahead(reader->scan);
+        scan_fetch_ahead(reader->scan, 1, false);
         readers = lappend(readers, reader);
     }
     foreach (cell, readers)

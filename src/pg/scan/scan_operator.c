@@ -129,7 +129,7 @@ static bool next_batch(BatchSource *source) {
     /* A LIMIT can end the query before a worker ends, so the worker reports as it goes. */
     publish_counts(scan);
     if (scan_next(scan->reader->scan))
-        return true;
+        return scan->has_given_rows = true;
     scan_operator_finish_pass(scan);
     return false;
 }
@@ -163,9 +163,63 @@ Pass *scan_operator_start(ScanOperatorState *scan, bool settles_filters) {
     return &reader->pass->base;
 }
 
+static bool has_remote_files(const ScanOperatorState *scan) {
+    return scan->is_listed ? file_list_has_remote(&scan->files)
+                           : file_list_may_be_remote(&scan->table->options);
+}
+
+/* Returns false if the quals have a subquery or a function that must wait for its turn. */
+static bool may_start_early(ScanOperatorState *scan) {
+    Quals quals = {scan->plan->quals, scan->plan->prunable, scan->always_reached};
+    return reader_begin_pass(scan->reader, quals, ALL_PARAMETERS)->first_unfolded == ABSENT;
+}
+
+/* Returns true once the footer of the first file is at hand. */
+static bool announce_first_file(ScanOperatorState *scan) {
+    Store *store = scan->table->store;
+    if (!scan->is_listed && !store_was_used(store)) {
+        file_list_announce(store, &scan->table->options, ASK_FOR_OBJECTS);
+        return false;
+    }
+    if (!scan->is_prepared_early)
+        scan_operator_prepare(scan);
+    scan->is_prepared_early = true;
+    return scan->files.count == 0 || store_announce_file(store, scan->files.files);
+}
+
+void scan_operator_fetch_early(ScanOperatorState *scan, bool settles_filters, int shares,
+                               bool expects_rows) {
+    if (!scan->early_pass) {
+        if (scan->base.node->ps.chgParam || !has_remote_files(scan) ||
+            (!scan->is_prepared_early && !may_start_early(scan)) || !announce_first_file(scan))
+            return;
+        scan->early_pass = scan_operator_start(scan, settles_filters);
+    }
+    scan_fetch_ahead(scan->reader->scan, shares, expects_rows);
+}
+
+static void stop(OperatorState *state) {
+    ScanOperatorState *scan = (ScanOperatorState *)state;
+    if (scan->early_pass)
+        reader_release(scan->reader);
+    scan->early_pass = NULL;
+    scan->is_prepared_early = false;
+}
+
 static Pass *open_scan(OperatorState *state, bool settles_filters) {
-    scan_operator_prepare((ScanOperatorState *)state);
-    return scan_operator_start((ScanOperatorState *)state, settles_filters);
+    ScanOperatorState *scan = (ScanOperatorState *)state;
+    /* Only a cursor can see the zone change, and it has no workers, so the pass can start anew. */
+    if (scan->table->layout.zone.rules != session_timezone)
+        stop(state);
+    if (scan->on_remote_pass && has_remote_files(scan))
+        scan->on_remote_pass(scan->on_remote_pass_context, settles_filters);
+    Pass *pass = scan->early_pass;
+    scan->early_pass = NULL;
+    scan->is_prepared_early = false;
+    if (pass)
+        return pass;
+    scan_operator_prepare(scan);
+    return scan_operator_start(scan, settles_filters);
 }
 
 Pass *scan_operator_open_for_all_passes(ScanOperatorState *scan) {
@@ -202,7 +256,8 @@ static bool follow_time_zone(OperatorState *state, uint32_t last_row) {
                      row_set_at(&old->batch.rows, last_row) + 1};
     if (scan->files.directories_pruned > 0)
         next.file = find_in_full_list(scan, next.file);
-    open_scan(state, false);
+    scan_operator_prepare(scan);
+    scan_operator_start(scan, false);
     scan_skip_to(scan->reader->scan, next);
     return true;
 }
@@ -302,6 +357,7 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
                                             .follow_time_zone = follow_time_zone,
                                             .offer_filter = offer_filter,
                                             .count = add_to_count,
+                                            .stop = stop,
                                             .rescan = rescan,
                                             .end = end,
                                             .describe = describe,

@@ -40,12 +40,20 @@ typedef struct ScanOperatorState {
     Quals never_true;   /* replaces the quals of a pass that is known to find no row */
     int always_reached; /* how many of the first quals some row reaches in every pass */
     List *run_time_filters;
+    bool has_given_rows; /* in any pass */
 
     PathList *literal_paths; /* what files_func returned; NULL until it has been called */
     FileList files;
     bool is_listed;
     bool list_suits_one_pass; /* it was pruned by values that may change before the next pass */
     bool is_rescanned;        /* there has been a rescan, so more passes are likely */
+
+    /* These serve scan_operator_fetch_early(), until the pass is opened. */
+    bool is_prepared_early;
+    Pass *early_pass;
+    /* Called when a pass over remote files is opened. May be NULL. */
+    void (*on_remote_pass)(void *context, bool settles_filters);
+    void *on_remote_pass_context;
 
     WorkQueue *queue;        /* NULL until a pass has started on these files */
     WorkQueue **file_queues; /* the same for a merge that reads each file by itself */
@@ -63,6 +71,14 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
  */
 ScanPass *scan_operator_prepare(ScanOperatorState *scan);
 Pass *scan_operator_start(ScanOperatorState *scan, bool settles_filters);
+
+/*
+ * Gets on with the requests of the next pass, which open() will start with the same argument. Each
+ * call takes the steps for which earlier answers are in. The scan may claim pieces, so the pass
+ * must then really be read. It takes one of `shares` parts of the memory for fetching ahead.
+ */
+void scan_operator_fetch_early(ScanOperatorState *scan, bool settles_filters, int shares,
+                               bool expects_rows);
 
 /*
  * Starts a pass that gives every row that any later pass could give, and perhaps others. It leaves

@@ -43,13 +43,17 @@ static void discard_stale_stores(void) {
 }
 
 int store_hand_over(Store *store, Oid relation, Oid reader) {
+    store_end_all_transfers(store);
+    return store_hand_over_busy(store, relation, reader);
+}
+
+int store_hand_over_busy(Store *store, Oid relation, Oid reader) {
     Arena *arena = store->memory.arena;
     if (!store_was_used(store) && !store_sought_keys(store)) {
         arena_destroy(arena);
         return 0;
     }
     discard_stale_stores();
-    store_end_all_transfers(store);
     last_ticket = last_ticket % PG_INT32_MAX + 1;
     WaitingStore *entry = ARENA_NEW(arena, WaitingStore, 1);
     arena_on_release(arena, withdraw, entry);

@@ -22,6 +22,9 @@
 /* Gives up the store. Returns its ticket, or 0 when it knew nothing that is worth keeping. */
 int store_hand_over(Store *store, Oid relation, Oid reader);
 
+/* Works like store_hand_over(), but lets the store's requests go on. It must be taken over soon. */
+int store_hand_over_busy(Store *store, Oid relation, Oid reader);
+
 /* Returns the ticket's store if that is still waiting, or else a new one from store_for_table(). */
 Store *store_take_over(int ticket, Oid relation, Oid reader);
 

@@ -102,17 +102,22 @@ PathList call_files_func(Oid relation, const TableOptions *options) {
     return paths;
 }
 
-FileList file_list_from(Listing *listing, const TableOptions *options,
-                        const PathList *literal_paths) {
+static PathList paths_to_list(const TableOptions *options, const PathList *literal_paths,
+                              Scratch *memory) {
     PathList named =
-        literal_paths
-            ? *literal_paths
-            : listing_paths_of_option(options->filename ? options->filename : "", listing->memory);
-    PathList paths = {SCRATCH_ARRAY(listing->memory, const char *, named.count), named.count};
+        literal_paths ? *literal_paths
+                      : listing_paths_of_option(options->filename ? options->filename : "", memory);
+    PathList paths = {SCRATCH_ARRAY(memory, const char *, named.count), named.count};
     /* The listed files point into these, and may outlast the current memory context. */
     for (int i = 0; i < named.count; i++)
-        paths.paths[i] = scratch_string(listing->memory, path_from_database(named.paths[i]));
-    listing_add(listing, paths, literal_paths != NULL);
+        paths.paths[i] = scratch_string(memory, path_from_database(named.paths[i]));
+    return paths;
+}
+
+FileList file_list_from(Listing *listing, const TableOptions *options,
+                        const PathList *literal_paths) {
+    listing_add(listing, paths_to_list(options, literal_paths, listing->memory),
+                literal_paths != NULL);
     return (FileList){BUFFER_ITEMS(&listing->files, ListedPath),
                       (int)BUFFER_COUNT(&listing->files, ListedPath), listing->directories_pruned,
                       listing->unread_share, listing->directories_read > 0};
@@ -123,6 +128,17 @@ FileList file_list_of_table(Oid relation, Store *store, const TableOptions *opti
     Listing listing = listing_in(store, &memory);
     PathList paths = options->files_func ? call_files_func(relation, options) : (PathList){0};
     return file_list_from(&listing, options, options->files_func ? &paths : NULL);
+}
+
+bool file_list_may_be_remote(const TableOptions *options) {
+    return !options->files_func && options->filename && strstr(options->filename, "://");
+}
+
+void file_list_announce(Store *store, const TableOptions *options, ListingStep step) {
+    Scratch memory = scratch_in(store->memory.arena);
+    Listing listing = listing_in(store, &memory);
+    listing_announce(&listing, paths_to_list(options, NULL, &memory), step);
+    scratch_release(&memory);
 }
 
 bool file_list_has_remote(const FileList *list) {

@@ -29,6 +29,12 @@ FileList file_list_from(Listing *listing, const TableOptions *options,
 /* Lists every file of a table, in the current memory context. */
 FileList file_list_of_table(Oid relation, Store *store, const TableOptions *options);
 
+/* Tells from the options alone whether the table names a remote path. */
+bool file_list_may_be_remote(const TableOptions *options);
+
+/* Takes one step of listing_announce() for the filename option. */
+void file_list_announce(Store *store, const TableOptions *options, ListingStep step);
+
 bool file_list_has_remote(const FileList *list);
 
 /* Some files of a list, spread evenly, with the first and the last among them. */

@@ -21,7 +21,10 @@ bool cutoff_for_key(Cutoff *cutoff, Pass *pass, Expr *key, Oid sort_operator, Nu
     if (expr->has_unknown || expr->sole_column == NO_COLUMN ||
         !can_rank(expr->type, exprCollation((Node *)key), sort_operator))
         return false;
-    *cutoff = (Cutoff){expr, comparison_of_operator(sort_operator) == COMPARE_GREATER, nulls, limit,
-                       buffer_in(pass->memory.arena)};
+    ByteBuffer *best = SCRATCH_ARRAY(&pass->memory, ByteBuffer, 1);
+    *best = buffer_in(pass->memory.arena);
+    *cutoff = (Cutoff){expr,  comparison_of_operator(sort_operator) == COMPARE_GREATER,
+                       nulls, limit,
+                       best,  nulls == NULLS_ARE_IGNORED};
     return true;
 }

@@ -68,9 +68,30 @@ TopNOperator *top_n_for_join(PlannerInfo *root, const RelOptInfo *join) {
     return key ? operator_for_sort(OPERATOR_TOP_JOINED, root, key) : NULL;
 }
 
-TopNOperator *top_n_for_rows(PlannerInfo *root, RelOptInfo *rel) {
+static List *aggregates_of(PlannerInfo *root) {
+    List *calls = NIL;
+    ListCell *cell;
+    foreach (cell, pull_var_clause(
+                       (Node *)list_make2(root->processed_tlist, root->parse->havingQual),
+                       PVC_INCLUDE_AGGREGATES | PVC_RECURSE_WINDOWFUNCS | PVC_INCLUDE_PLACEHOLDERS))
+        if (IsA(lfirst(cell), Aggref))
+            calls = list_append_unique(calls, lfirst(cell));
+    return calls;
+}
+
+/* For a table by itself, aggregate_plan.c puts the operator straight below the aggregate. */
+static TopNOperator *operator_for_rows(PlannerInfo *root, const RelOptInfo *rel) {
+    const Query *query = root->parse;
+    if (IS_OTHER_REL(rel) && query->hasAggs && !query->groupClause && !query->groupingSets)
+        return top_n_for_extremes(aggregates_of(root));
     Node *key = key_of_limited_rows(root);
-    if (!key || bms_membership(root->all_baserels) != BMS_SINGLETON)
+    return key ? operator_for_sort(OPERATOR_TOP_ROWS, root, key) : NULL;
+}
+
+TopNOperator *top_n_for_rows(PlannerInfo *root, RelOptInfo *rel) {
+    TopNOperator *top =
+        bms_membership(root->all_baserels) == BMS_SINGLETON ? operator_for_rows(root, rel) : NULL;
+    if (!top)
         return NULL;
     /* A qual that only PostgreSQL can run might drop the rows that the scan chose as the best. */
     ListCell *cell;
@@ -80,8 +101,9 @@ TopNOperator *top_n_for_rows(PlannerInfo *root, RelOptInfo *rel) {
             return NULL;
 
     if (IS_OTHER_REL(rel))
-        key = adjust_appendrel_attrs_multilevel(root, key, AS_CHILD(rel), TOP_PARENT_OF(rel));
-    return operator_for_sort(OPERATOR_TOP_ROWS, root, key);
+        top->keys = (List *)adjust_appendrel_attrs_multilevel(root, (Node *)top->keys,
+                                                              AS_CHILD(rel), TOP_PARENT_OF(rel));
+    return top->base.kind == OPERATOR_TOP_ROWS || is_repeatable((Expr *)top->keys) ? top : NULL;
 }
 
 /* The sort key must be a column of the aggregation, since only those are in its batches. */
@@ -95,13 +117,13 @@ TopNOperator *top_n_for_groups(PlannerInfo *root, const AggregateOperator *aggre
                : NULL;
 }
 
-TopNOperator *top_n_for_extremes(const AggregateOperator *aggregate) {
-    if (!settings.enable_topn || aggregate->keys || !aggregate->aggregates)
+TopNOperator *top_n_for_extremes(List *aggregates) {
+    if (!settings.enable_topn || !aggregates)
         return NULL;
     TopNOperator *top = palloc(sizeof *top);
     ListCell *cell;
     *top = (TopNOperator){{OPERATOR_EXTREMES}};
-    foreach (cell, aggregate->aggregates) {
+    foreach (cell, aggregates) {
         const Aggref *call = lfirst(cell);
         /* Only min and max, and their like, have an operator that puts their result first. */
         Oid sort_operator = GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop,

@@ -36,7 +36,7 @@ TopNOperator *top_n_for_groups(PlannerInfo *root, const AggregateOperator *aggre
                                List *target_list);
 
 /* Plans top-N for the input of an aggregation that has one group, and nothing but min and max. */
-TopNOperator *top_n_for_extremes(const AggregateOperator *aggregate);
+TopNOperator *top_n_for_extremes(List *aggregates);
 
 /*
  * Returns how many of the best rows this pass needs: LIMIT plus OFFSET, or 1 for min and max.

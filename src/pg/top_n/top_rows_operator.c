@@ -1,5 +1,6 @@
 #include "pg/top_n/top_rows_operator.h"
 
+#include "pg/host/host.h"
 #include "pg/operator/explain.h"
 #include "pg/scan/scan_operator.h"
 #include "pg/top_n/file_ranking.h"
@@ -16,11 +17,18 @@ typedef struct Ranking {
     const void *zone;
 } Ranking;
 
+/* The best ranks of one key in the partitions that this process has read so far. */
+typedef struct PartitionRanks {
+    ValueType type; /* ranks of different types cannot be compared */
+    ByteBuffer best;
+} PartitionRanks;
+
 typedef struct TopRowsOperatorState {
     OperatorState base;
     const TopNOperator *plan;
     ScanOperatorState *scan;
     Ranking ranking;
+    PartitionRanks *of_partitions; /* for each key; NULL unless the table is a partition */
 } TopRowsOperatorState;
 
 /* The leader's ranks in shared memory, in the order of the shared list of files. */
@@ -46,6 +54,18 @@ static bool add_cutoffs(const TopNOperator *plan, ScanPass *pass, size_t limit) 
     return true;
 }
 
+static void share_ranks(TopRowsOperatorState *top, ScanQuery *query) {
+    for (int i = 0; top->of_partitions && i < query->cutoff_count; i++) {
+        PartitionRanks *shared = &top->of_partitions[i];
+        ValueType type = query->cutoffs[i].key->type;
+        if (shared->best.size == 0)
+            shared->type = type;
+        if (shared->type.id == type.id && shared->type.scale == type.scale &&
+            shared->type.is_loose == type.is_loose)
+            query->cutoffs[i].best = &shared->best;
+    }
+}
+
 static bool has_ranks(const TopRowsOperatorState *top) {
     return top->ranking.ranks && top->ranking.files == top->scan->files.files &&
            top->ranking.zone == top->scan->table->layout.zone.rules;
@@ -65,7 +85,7 @@ static bool should_rank_files(const TopRowsOperatorState *top) {
 static bool file_may_qualify(void *argument, int file) {
     const TopRowsOperatorState *top = argument;
     const Cutoff *cutoff = top->scan->reader->pass->query.cutoffs;
-    return cutoff_rank_of_file(cutoff, top->ranking.ranks[file]) <= cutoff_bound(cutoff);
+    return cutoff_may_admit(cutoff, cutoff_rank_of_file(cutoff, top->ranking.ranks[file]));
 }
 
 static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
@@ -76,6 +96,7 @@ static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
     if (limit == 0 || !add_cutoffs(top->plan, pass, limit))
         return scan_operator_start(scan, settles_filters);
 
+    share_ranks(top, &pass->query);
     if (should_rank_files(top))
         keep_ranks(top, rank_files(scan->reader, &scan->files));
     if (has_ranks(top)) {
@@ -87,6 +108,25 @@ static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
     if (top->plan->base.kind == OPERATOR_TOP_ROWS)
         scan_select_top_rows(scan->reader->scan, pass->base.memory.arena);
     return &pass->base;
+}
+
+/* Each partition is rescanned before it is read again, so none sees the ranks of an earlier pass.
+ */
+static void rescan(OperatorState *state) {
+    TopRowsOperatorState *top = (TopRowsOperatorState *)state;
+    for (int i = 0; top->of_partitions && i < list_length(top->plan->keys); i++)
+        top->of_partitions[i].best.size = 0;
+}
+
+static PartitionRanks *ranks_of_partitions(const TopNOperator *plan, EState *estate) {
+    ParamExecData *slot = &estate->es_param_exec_vals[linitial_int(plan->sharing)];
+    if (!slot->value) {
+        PartitionRanks *ranks = palloc(list_length(plan->keys) * sizeof *ranks);
+        for (int i = 0; i < list_length(plan->keys); i++)
+            ranks[i].best = buffer_in(arena_of(estate->es_query_cxt));
+        slot->value = PointerGetDatum(ranks);
+    }
+    return (PartitionRanks *)DatumGetPointer(slot->value);
 }
 
 static void describe(OperatorState *state, ExplainState *explain) {
@@ -120,11 +160,14 @@ static void share(OperatorState *state, ParallelContext *parallel, void *memory)
 
 OperatorState *top_rows_operator_begin(const TopNOperator *plan, OperatorState base) {
     static const OperatorMethods methods = {.open = open_best_rows,
+                                            .rescan = rescan,
                                             .describe = describe,
                                             .prepare_sharing = prepare_sharing,
                                             .share = share};
     TopRowsOperatorState *top = palloc(sizeof *top);
     base.methods = &methods;
     *top = (TopRowsOperatorState){base, plan, (ScanOperatorState *)base.input};
+    if (plan->sharing)
+        top->of_partitions = ranks_of_partitions(plan, base.node->ps.state);
     return &top->base;
 }

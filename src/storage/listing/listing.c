@@ -6,6 +6,8 @@
 
 #define WILDCARDS "*?["
 /* The states of a Walk, one for each segment and one more, must fit in 64 bits. */
+/* The replies wait in memory until their table is surveyed, so only a few are asked for. */
+#define FOOTERS_ASKED_FOR 4
 #define MOST_SEGMENTS 62
 #define DEEPEST_TREE 64
 
@@ -276,6 +278,43 @@ void listing_add(Listing *listing, PathList paths, bool are_literal) {
     }
     for (int i = 0; i < paths.count; i++)
         add_root(listing, &roots[i], shared, 1.0 / paths.count);
+}
+
+/* A path that is no object is a directory or a glob. */
+static void announce_directories(Listing *listing, const char *path) {
+    size_t size = strcspn(path, WILDCARDS), end = size;
+    store_announce_directory(listing->store, path, "");
+    while (path[size] && end > 0 && path[end - 1] != '/')
+        end--;
+    const char *directory = scratch_format(listing->memory, "%.*s", (int)end, path);
+    if (path[size])
+        store_announce_directory(listing->store, directory,
+                                 scratch_format(listing->memory, "%.*s",
+                                                (int)strcspn(path + end, WILDCARDS "\\"),
+                                                path + end));
+    table_format_announce_above(listing->store, directory, listing->memory);
+}
+
+void listing_announce(Listing *listing, PathList paths, ListingStep step) {
+    if (paths.count > ANNOUNCED_AHEAD)
+        return;
+    for (int i = 0; step != ASK_FOR_FOOTERS && i < paths.count; i++) {
+        ListedPath named = listed_path_of(paths.paths[i], listing->memory);
+        if (step == ASK_FOR_OBJECTS && url_scheme(named.path) == SCHEME_HTTP)
+            store_announce_file(listing->store, &named);
+        else if (step == ASK_FOR_OBJECTS)
+            store_announce_path(listing->store, &named, true);
+        else if (url_is_in_bucket(named.path) && !store_has_object(listing->store, &named))
+            announce_directories(listing, named.path);
+    }
+    if (step != ASK_FOR_FOOTERS)
+        return;
+    listing->directory_limit = 1;
+    listing_add(listing, paths, false);
+    for (size_t i = 0; i < LESSER(BUFFER_COUNT(&listing->files, ListedPath), FOOTERS_ASKED_FOR);
+         i++)
+        store_announce_file(listing->store, &BUFFER_ITEMS(&listing->files, ListedPath)[i]);
+    buffer_release(&listing->files);
 }
 
 PathList listing_paths_of_option(const char *value, Scratch *memory) {

@@ -55,4 +55,18 @@ PathList listing_paths_of_option(const char *value, Scratch *memory);
  */
 void listing_add(Listing *listing, PathList paths, bool are_literal);
 
+/* Each of these waits for the requests that the one before has started. */
+typedef enum ListingStep {
+    ASK_FOR_OBJECTS,
+    ASK_FOR_DIRECTORIES,
+    ASK_FOR_FOOTERS,
+    LISTING_STEPS
+} ListingStep;
+
+/*
+ * Starts some of the requests that listing_add() and opening the first files will need. Taking each
+ * step for many tables before the next lets their round trips overlap.
+ */
+void listing_announce(Listing *listing, PathList paths, ListingStep step);
+
 #endif

@@ -41,12 +41,16 @@ bool store_announce_file(Store *store, const ListedPath *file) {
            remote_object_announce(store, file->path, file->object, true);
 }
 
+bool store_has_object(Store *store, ListedPath *listed) {
+    return may_be_s3_object(listed->path) &&
+           remote_object_find(store, listed->path, &listed->object);
+}
+
 PathKind store_path_kind(Store *store, ListedPath *listed) {
     const char *path = listed->path;
     if (!url_is_in_bucket(path))
         return url_scheme(path) == SCHEME_LOCAL ? local_path_kind(path) : PATH_FILE;
-    bool is_key = may_be_s3_object(path),
-         is_object = is_key && remote_object_find(store, path, &listed->object);
+    bool is_key = may_be_s3_object(path), is_object = store_has_object(store, listed);
     if (is_object && listed->object.size > 0)
         return PATH_FILE;
     /* An empty object may be just the marker of a directory, so look for keys below it. */

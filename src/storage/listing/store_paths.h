@@ -47,4 +47,7 @@ Directory store_optional_directory(Store *store, const char *path, Scratch *memo
 /* The file is closed with the arena, which must not outlive the store. */
 Source *store_open(Store *store, const ListedPath *file, Arena *arena);
 
+/* Tells whether an S3 object has this very name, and if so fills in its facts. */
+bool store_has_object(Store *store, ListedPath *listed);
+
 #endif

@@ -27,9 +27,13 @@ static bool has_mark(Store *store, const char *path, const char *sign, Scratch *
     return false;
 }
 
-const char *table_format_of(Store *store, const char *directory, Scratch *memory) {
+static void announce_marks(Store *store, const char *directory, Scratch *memory) {
     for (int i = 0; i < COUNT_OF(MARKS); i++)
         store_announce_directory(store, path_join(directory, MARKS[i].directory, memory), "");
+}
+
+const char *table_format_of(Store *store, const char *directory, Scratch *memory) {
+    announce_marks(store, directory, memory);
     for (int i = 0; i < COUNT_OF(MARKS); i++)
         if (has_mark(store, path_join(directory, MARKS[i].directory, memory), MARKS[i].sign,
                      memory))
@@ -45,7 +49,8 @@ void table_format_refuse(Store *store, const char *directory, Scratch *memory) {
                   format[0] == 'I' ? "an" : "a", format);
 }
 
-void table_format_refuse_above(Store *store, const char *directory, Scratch *memory) {
+static void visit_above(Store *store, const char *directory, Scratch *memory,
+                        void (*visit)(Store *, const char *, Scratch *)) {
     Bytes path = bytes_of_string(directory);
     size_t top = url_is_in_bucket(directory) ? path.size - strlen(service_key_of(directory)) : 0;
     while (path.size > top) {
@@ -57,6 +62,14 @@ void table_format_refuse_above(Store *store, const char *directory, Scratch *mem
         Bytes name = {path.data + path.size, end - path.size};
         if (!memchr(name.data, '=', name.size) && !bytes_equal(name, bytes_of_string("data")))
             return;
-        table_format_refuse(store, (const char *)scratch_copy(memory, path).data, memory);
+        visit(store, (const char *)scratch_copy(memory, path).data, memory);
     }
+}
+
+void table_format_refuse_above(Store *store, const char *directory, Scratch *memory) {
+    visit_above(store, directory, memory, table_format_refuse);
+}
+
+void table_format_announce_above(Store *store, const char *directory, Scratch *memory) {
+    visit_above(store, directory, memory, announce_marks);
 }

@@ -22,4 +22,7 @@ void table_format_refuse(Store *store, const char *directory, Scratch *memory);
  */
 void table_format_refuse_above(Store *store, const char *directory, Scratch *memory);
 
+/* Starts the requests that the function above will make. */
+void table_format_announce_above(Store *store, const char *directory, Scratch *memory);
+
 #endif
