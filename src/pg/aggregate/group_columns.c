@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/aggregate/host_numbers.h"
+#include "pg/aggregate/shifted_sums.h"
 #include "pg/expr/host_expr.h"
 #include "pg/values/collation.h"
 #include "pg/values/numeric.h"
@@ -132,10 +133,10 @@ static AccumulatorKind accumulator_kind(AggregateKind kind, Oid type) {
                : ACCUMULATE_EXACT_SUM;
 }
 
-static GroupColumn add_aggregate(GroupColumns *columns, const Aggref *call) {
-    Expr *argument = aggregate_argument(call);
+static GroupColumn add_aggregate(GroupColumns *columns, const Aggref *call, ShiftedSum shifted) {
+    Expr *argument = shifted.base ? shifted.base : aggregate_argument(call);
     Oid type = argument ? base_type_of(argument) : InvalidOid;
-    GroupColumn column = {call, aggregate_kind_of(call),
+    GroupColumn column = {call, aggregate_kind_of(call), .shift = shifted.shift,
                           .functions = state_functions_of(call->aggfnoid)};
     AccumulatorKind kind = accumulator_kind(column.kind, type);
     column.accumulator = accumulator_for(columns, kind, call, argument);
@@ -173,8 +174,10 @@ GroupColumns *group_columns_for(Pass *pass, List *keys, List *aggregates) {
                               palloc(count * sizeof(GroupColumn))};
     foreach (cell, keys)
         columns->columns[next++] = add_key(columns, lfirst(cell));
+    const ShiftedSum *shifted = shifted_sums_among(aggregates);
     foreach (cell, aggregates)
-        columns->columns[next++] = add_aggregate(columns, lfirst(cell));
+        columns->columns[next++] =
+            add_aggregate(columns, lfirst(cell), shifted[foreach_current_index(cell)]);
     MemoryContextSwitchTo(caller);
     return columns;
 }

@@ -15,7 +15,8 @@ typedef struct GroupColumn {
      * 1.0 and 1.00 do, and it keeps the first value seen. Other keys have ABSENT.
      */
     int accumulator;
-    int squares;      /* the accumulator of an exact variance's squares */
+    int squares; /* the accumulator of an exact variance's squares */
+    int64 shift; /* for a sum, a constant that is part of each value but not of the accumulator's */
     bool is_by_value; /* for a key: its type is passed by value */
     StateFunctions functions;
     struct HeldResult *held; /* made when first needed, if the aggregate holds values */

@@ -52,6 +52,10 @@ static NullableDatum exact_sum_datum(const GroupColumns *columns, GroupColumn *c
                       *of_squares = &columns->setup.accumulators[column->squares];
     const PartState *state = (const PartState *)(row + accumulator->offset);
     Datum sum = exact_result(accumulator, state);
+    if (column->shift)
+        sum = DirectFunctionCall2(
+            numeric_add, sum,
+            numeric_write((Int128)column->shift * state->count, 0, palloc(NUMERIC_ROOM)));
     if (!is_partial && column->kind != AGGREGATE_VARIANCE)
         return present(column->kind == AGGREGATE_SUM ? sum : mean_of(sum, state->count));
 
@@ -99,7 +103,7 @@ static NullableDatum aggregate_datum(const GroupColumns *columns, GroupColumn *c
     switch (accumulator->kind) {
     case ACCUMULATE_SMALL_SUM:
         return present(column->kind == AGGREGATE_SUM
-                           ? Int64GetDatum(sum->integer)
+                           ? Int64GetDatum(sum->integer + column->shift * sum->count)
                            : mean_of(NumericGetDatum(int64_to_numeric(sum->integer)), sum->count));
     case ACCUMULATE_FLOAT_SUM:
         return present(datum_of_stored(type, &sum->real, true, memory));
@@ -172,7 +176,7 @@ GroupResult *group_output_results(const GroupColumns *columns, List *grouping_va
         if (column->accumulator == ABSENT) {
             if (is_held_as(columns->setup.keys[i]->type, output->types[i]))
                 results[i] = (GroupResult){RESULT_OF_KEY, i};
-        } else if ((!column->call || needs_no_finishing(column->call)) &&
+        } else if ((!column->call || needs_no_finishing(column->call)) && !column->shift &&
                    is_held_as(type_of_state(&columns->setup.accumulators[column->accumulator]),
                               output->types[i])) {
             results[i] = (GroupResult){RESULT_OF_STATE, column->accumulator};
