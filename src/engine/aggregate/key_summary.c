@@ -3,37 +3,39 @@
 /* At most one in this many bits is set. */
 #define BITS_PER_KEY 16
 
-/* Hashes the keys of up to a batch of groups from `first` on, and returns how many. */
-static uint32_t hash_groups(const GroupTable *table, uint32_t first, uint64_t *hashes) {
-    uint32_t count = LESSER(table->count - first, BATCH_ROWS);
-    host_poll();
-    group_keys_hash(table->layout, group_row(table, first), table->layout->row_size, count, hashes);
-    return count;
-}
+/* A slot has only this much of a hash. */
+#define MOST_BITS (UINT64_C(1) << 32)
 
+/*
+ * Both loops below take the hashes from the table's slots. Those are nearly in the order of the
+ * hashes' low bits, so the bitmap is visited in a few ascending runs, and not at random.
+ */
 KeySummary key_summary_of(const GroupTable *table, Exchange *exchange) {
     KeySummary summary = {.bit_count = 64};
     if (table->count == 0)
         return (KeySummary){0};
-    while (summary.bit_count < (uint64_t)table->count * BITS_PER_KEY)
+    while (summary.bit_count < LESSER((uint64_t)table->count * BITS_PER_KEY, MOST_BITS))
         summary.bit_count *= 2;
     summary.bitmap = exchange->methods->allocate(exchange, summary.bit_count / 8);
     uint8_t *bitmap =
         memset(exchange->methods->locate(exchange, summary.bitmap), 0, summary.bit_count / 8);
-
-    uint64_t hashes[BATCH_ROWS], mask = summary.bit_count - 1;
-    for (uint32_t first = 0; first < table->count; first += BATCH_ROWS)
-        for (uint32_t i = 0, count = hash_groups(table, first, hashes); i < count; i++)
-            bitmap[(hashes[i] & mask) / 8] |= (uint8_t)(1 << hashes[i] % 8);
+    host_poll();
+    for (size_t i = 0; i < table->slot_count; i++) {
+        uint64_t slot = table->slots[i], bit = slot >> 32 & (summary.bit_count - 1);
+        bitmap[bit / 8] |= (uint8_t)((slot != 0) << bit % 8);
+    }
     return summary;
 }
 
-static void mark_shared(const KeySummary *summary, Exchange *exchange, const uint64_t *hashes,
-                        uint32_t count, uint8_t *restrict is_shared) {
+/* `is_shared` is indexed by a slot's lower half, which is 0 or a group's index plus 1. */
+static void mark_shared(const KeySummary *summary, Exchange *exchange, const GroupTable *table,
+                        uint8_t *restrict is_shared) {
     const uint8_t *bitmap = exchange->methods->locate(exchange, summary->bitmap);
-    uint64_t mask = summary->bit_count - 1;
-    for (uint32_t i = 0; i < count; i++)
-        is_shared[i] |= bitmap[(hashes[i] & mask) / 8] >> hashes[i] % 8 & 1;
+    host_poll();
+    for (size_t i = 0; i < table->slot_count; i++) {
+        uint64_t slot = table->slots[i], bit = slot >> 32 & (summary->bit_count - 1);
+        is_shared[(uint32_t)slot & -(uint32_t)(bitmap[bit / 8] >> bit % 8 & 1)] = true;
+    }
 }
 
 /* Swaps groups until the shared ones come last, and returns where those start. */
@@ -61,15 +63,11 @@ uint32_t key_summaries_pick_own(const KeySummary *summaries, Exchange *exchange,
     for (int process = 0; process < exchange->processes; process++)
         if (summaries[process].may_have_any_key)
             return 0;
-    uint8_t *is_shared = ARENA_NEW(table->rows.arena, uint8_t, table->count);
-    for (uint32_t first = 0; first < table->count; first += BATCH_ROWS) {
-        uint64_t hashes[BATCH_ROWS];
-        uint32_t count = hash_groups(table, first, hashes);
-        for (int process = 0; process < exchange->processes; process++)
-            if (process != exchange->process && summaries[process].bitmap)
-                mark_shared(&summaries[process], exchange, hashes, count, is_shared + first);
-    }
-    uint32_t own_count = move_shared_last(table, is_shared);
+    uint8_t *is_shared = ARENA_NEW(table->rows.arena, uint8_t, 1 + (size_t)table->count);
+    for (int process = 0; process < exchange->processes; process++)
+        if (process != exchange->process && summaries[process].bitmap)
+            mark_shared(&summaries[process], exchange, table, is_shared);
+    uint32_t own_count = move_shared_last(table, is_shared + 1);
     arena_free(is_shared);
     return own_count;
 }
