@@ -115,7 +115,8 @@ typedef struct TopNOperator {
     List *keys;           /* the query's first sort key; or the argument of each min and max */
     List *sort_operators; /* an OID for each key */
     bool nulls_first;
-    List *limits; /* the expressions of LIMIT and OFFSET; NIL for min and max */
+    bool ties_are_alike; /* the sort has no other key, so any of the rows that tie will do */
+    List *limits;        /* the expressions of LIMIT and OFFSET; NIL for min and max */
     /* In a partition, the executor's parameter through which it shares its ranks with the others.
      */
     List *sharing;

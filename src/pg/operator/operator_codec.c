@@ -75,6 +75,7 @@ static const Field MERGE_FIELDS[] = {{FIELD_NODE, offsetof(MergeOperator, attrib
 static const Field TOP_N_FIELDS[] = {{FIELD_OF_TUPLES, offsetof(TopNOperator, keys)},
                                      {FIELD_NODE, offsetof(TopNOperator, sort_operators)},
                                      {FIELD_BOOL, offsetof(TopNOperator, nulls_first)},
+                                     {FIELD_BOOL, offsetof(TopNOperator, ties_are_alike)},
                                      {FIELD_OF_TUPLES, offsetof(TopNOperator, limits)},
                                      {FIELD_NODE, offsetof(TopNOperator, sharing)},
                                      {0}};

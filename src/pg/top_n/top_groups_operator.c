@@ -7,12 +7,14 @@
 
 #include "pg/operator/explain.h"
 #include "pg/operator/operator_codec.h"
+#include "pg/top_n/key_cutoff.h"
 #include "pg/top_n/top_n_plan.h"
 
 /* The best keys so far, in one pass. */
 typedef struct TopGroups {
     SortSupportData order;
     Form_pg_attribute attribute;
+    bool keeps_ties;
     NullableDatum *keys;
     binaryheap *heap; /* of indexes into `keys`, with the worst key on top */
 } TopGroups;
@@ -26,22 +28,22 @@ static int order_indexes(Datum a, Datum b, void *argument) {
     return compare_keys(top, top->keys[DatumGetInt32(a)], top->keys[DatumGetInt32(b)]);
 }
 
-static TopGroups *top_groups_create(size_t limit, Form_pg_attribute key, Oid sort_operator,
-                                    bool nulls_first) {
+static TopGroups *top_groups_create(size_t limit, Form_pg_attribute key, const TopNOperator *plan) {
     TopGroups *top = palloc(sizeof *top);
     *top = (TopGroups){.order = {.ssup_cxt = CurrentMemoryContext,
                                  .ssup_collation = key->attcollation,
-                                 .ssup_nulls_first = nulls_first},
+                                 .ssup_nulls_first = plan->nulls_first},
                        key,
+                       !plan->ties_are_alike,
                        palloc(limit * sizeof(NullableDatum)),
                        binaryheap_allocate((int)limit, order_indexes, top)};
-    PrepareSortSupportFromOrderingOp(sort_operator, &top->order);
+    PrepareSortSupportFromOrderingOp(linitial_oid(plan->sort_operators), &top->order);
     return top;
 }
 
 /*
- * Returns false when as many groups as the limit have been admitted that sort strictly ahead of
- * this key. Otherwise the key is remembered if it is among the best so far.
+ * Returns false when as many groups as the limit have been admitted that sort ahead of this key,
+ * or that will do as well. Otherwise the key is remembered if it is among the best so far.
  */
 static bool top_groups_admit(TopGroups *top, NullableDatum key) {
     bool is_full = top->heap->bh_size == top->heap->bh_space,
@@ -50,7 +52,7 @@ static bool top_groups_admit(TopGroups *top, NullableDatum key) {
     if (is_full) {
         int order = compare_keys(top, key, top->keys[index]);
         if (order >= 0)
-            return order == 0;
+            return order == 0 && top->keeps_ties;
         if (!is_by_value && !top->keys[index].isnull)
             pfree(DatumGetPointer(top->keys[index].value));
     }
@@ -76,6 +78,8 @@ typedef struct TopGroupsOperatorState {
     BatchSource source;
     BatchSource *all_groups;
     TopGroups *top;
+    bool has_cutoff;
+    Cutoff cutoff; /* drops most groups before they need a Datum */
 } TopGroupsOperatorState;
 
 static void drop_worse_groups(TopGroupsOperatorState *groups, Batch *batch) {
@@ -84,7 +88,9 @@ static void drop_worse_groups(TopGroupsOperatorState *groups, Batch *batch) {
                   caller = MemoryContextSwitchTo(row_context);
     uint8_t is_admitted[BATCH_ROWS];
     uint32_t before = batch->row_count;
-    for (uint32_t row = 0; row < before; row++) {
+    if (groups->has_cutoff)
+        cutoffs_narrow(&groups->cutoff, 1, batch, true);
+    for (uint32_t row = 0; row < batch->row_count; row++) {
         NullableDatum key;
         MemoryContextReset(row_context);
         scratch_reset(&pass->row_memory);
@@ -114,9 +120,11 @@ static Pass *open_best_groups(OperatorState *state, bool settles_filters) {
     if (limit == 0 || groups->column == ABSENT)
         return pass;
     MemoryContext caller = MemoryContextSwitchTo(pass->context);
-    groups->top =
-        top_groups_create(limit, batch_layout_attribute(pass->input->layout, groups->column),
-                          linitial_oid(groups->plan->sort_operators), groups->plan->nulls_first);
+    groups->top = top_groups_create(
+        limit, batch_layout_attribute(pass->input->layout, groups->column), groups->plan);
+    groups->has_cutoff = cutoff_for_key(&groups->cutoff, pass, linitial(groups->plan->keys),
+                                        linitial_oid(groups->plan->sort_operators),
+                                        null_placement_of(groups->plan), limit);
     MemoryContextSwitchTo(caller);
     groups->all_groups = pass->input->source;
     groups->source = (BatchSource){groups->all_groups->batch, next_batch};

@@ -50,6 +50,8 @@ static TopNOperator *operator_for_sort(OperatorKind kind, PlannerInfo *root, Nod
                           list_make1(key),
                           list_make1_oid(order->sortop),
                           order->nulls_first,
+                          list_length(root->parse->sortClause) == 1 &&
+                              root->parse->limitOption != LIMIT_OPTION_WITH_TIES,
                           limit_expressions(root)};
     return top;
 }
