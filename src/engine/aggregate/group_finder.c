@@ -15,23 +15,25 @@ GroupFinder group_finder_for(GroupTable *table, size_t memory_limit, Arena *aren
         .known = buffer_in(arena), .lowest_seen = INT64_MAX, .highest_seen = INT64_MIN};
 }
 
-static void find_by_value(GroupTable *table, const Vector *keys, uint32_t count, uint32_t *groups,
-                          Scratch *scratch) {
-    const GroupLayout *layout = table->layout;
+static void find_by_value(const GroupFinder *finder, const Vector *keys, uint32_t count,
+                          uint32_t *groups, Scratch *scratch) {
+    const GroupLayout *layout = finder->table->layout;
     Vector flat[MOST_GROUP_KEYS];
     for (int key = 0; key < layout->key_count; key++)
         flat[key] = vector_flatten(&keys[key], layout->key_forms[key], count, scratch);
-    group_table_find(table, group_keys_pack(layout, flat, count, scratch), layout->keys_end, count,
-                     groups);
+    (finder->only_appends ? group_table_append : group_table_find)(
+        finder->table, group_keys_pack(layout, flat, count, scratch), layout->keys_end, count,
+        groups);
 }
 
-static void find_chosen(GroupTable *table, const Vector *keys, const uint16_t *rows, uint32_t count,
-                        uint32_t *groups, Scratch *scratch) {
+static void find_chosen(const GroupFinder *finder, const Vector *keys, const uint16_t *rows,
+                        uint32_t count, uint32_t *groups, Scratch *scratch) {
+    const GroupTable *table = finder->table;
     Vector chosen[MOST_GROUP_KEYS];
     for (int key = 0; key < table->layout->key_count; key++)
         chosen[key] =
             vector_select(&keys[key], table->layout->key_forms[key], rows, count, scratch);
-    find_by_value(table, chosen, count, groups, scratch);
+    find_by_value(finder, chosen, count, groups, scratch);
 }
 
 /*
@@ -74,16 +76,16 @@ static bool mark_run_starts(const GroupLayout *layout, const Vector *keys, uint3
 }
 
 /* Returns false, and does nothing, unless most of the first rows repeat the one before. */
-static bool find_by_runs(GroupTable *table, const Vector *keys, uint32_t count, uint32_t *groups,
-                         Scratch *scratch) {
+static bool find_by_runs(const GroupFinder *finder, const Vector *keys, uint32_t count,
+                         uint32_t *groups, Scratch *scratch) {
     uint8_t starts[BATCH_ROWS];
     uint16_t first_rows[BATCH_ROWS + 8];
     uint32_t found[BATCH_ROWS], tried = LESSER(count, ROWS_TRIED_FOR_RUNS);
-    if (!mark_run_starts(table->layout, keys, tried, starts) ||
+    if (!mark_run_starts(finder->table->layout, keys, tried, starts) ||
         2 * mask_to_indexes(starts, tried, first_rows) > tried)
         return false;
-    mark_run_starts(table->layout, keys, count, starts);
-    find_chosen(table, keys, first_rows, mask_to_indexes(starts, count, first_rows), found,
+    mark_run_starts(finder->table->layout, keys, count, starts);
+    find_chosen(finder, keys, first_rows, mask_to_indexes(starts, count, first_rows), found,
                 scratch);
     for (uint32_t i = 0, runs = 0; i < count; i++) {
         runs += starts[i];
@@ -191,7 +193,7 @@ static void find_by_number(GroupFinder *finder, const Vector *keys, uint32_t cou
     uint32_t missing_count = mask_to_indexes(is_missing, count, missing);
     if (missing_count == 0)
         return;
-    find_chosen(finder->table, keys, missing, missing_count, found, scratch);
+    find_chosen(finder, keys, missing, missing_count, found, scratch);
     for (uint32_t i = 0; i < missing_count; i++)
         known[numbers[missing[i]]] = (groups[missing[i]] = found[i]) + 1;
 }
@@ -202,16 +204,16 @@ Targets group_finder_find(GroupFinder *finder, const Vector *keys, uint32_t coun
     Targets targets = {table, groups, keys_are_uniform(table->layout, keys, count), count};
     KeyNumbering numbering;
     if (targets.is_single) {
-        find_by_value(table, keys, 1, groups, scratch);
+        find_by_value(finder, keys, 1, groups, scratch);
     } else if (numbering_of_codes(finder, keys, count, &numbering) &&
                adopt(finder, &numbering, count)) {
         find_by_number(finder, keys, count, groups, scratch);
-    } else if (!find_by_runs(table, keys, count, groups, scratch)) {
+    } else if (!find_by_runs(finder, keys, count, groups, scratch)) {
         if (numbering_of_integers(finder, keys, count, &numbering) &&
             adopt(finder, &numbering, count))
             find_by_number(finder, keys, count, groups, scratch);
         else
-            find_by_value(table, keys, count, groups, scratch);
+            find_by_value(finder, keys, count, groups, scratch);
     }
     return targets;
 }

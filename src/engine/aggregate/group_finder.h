@@ -21,6 +21,7 @@ typedef struct KeyNumbering {
 typedef struct GroupFinder {
     GroupTable *table;
     size_t most_numbers;
+    bool only_appends; /* a row that would have to be hashed gets a group of its own instead */
     KeyNumbering numbering;
     uint64_t rows_numbered; /* since the numbering last changed */
     ByteBuffer known;       /* for each number, its group's index plus 1, or 0; may be empty */

@@ -253,6 +253,22 @@ void group_table_find(GroupTable *table, const uint8_t *keys, size_t stride, uin
     table->rows.size = table->count * table->layout->row_size;
 }
 
+ALWAYS_INLINE void append_rows(size_t numbers_end, size_t keys_end, GroupTable *table,
+                               const uint8_t *keys, size_t stride, uint32_t count,
+                               uint32_t *restrict groups) {
+    for (size_t i = 0; i < count; i++) {
+        groups[i] = table->count;
+        add_group(numbers_end, keys_end, table, keys + i * stride);
+    }
+}
+
+void group_table_append(GroupTable *table, const uint8_t *keys, size_t stride, uint32_t count,
+                        uint32_t *groups) {
+    make_room(table, count);
+    FOR_KEY_SHAPE(table->layout, append_rows, table, keys, stride, count, groups);
+    table->rows.size = table->count * table->layout->row_size;
+}
+
 size_t group_table_footprint(const GroupTable *table) {
     size_t slot_count = slots_for(table, BATCH_ROWS),
            while_growing = slot_count > table->slot_count ? table->slot_count : 0;

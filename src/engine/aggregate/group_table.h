@@ -71,6 +71,13 @@ GroupTable group_table_in(const GroupLayout *layout, Arena *arena);
 void group_table_find(GroupTable *table, const uint8_t *keys, size_t stride, uint32_t count,
                       uint32_t *groups);
 
+/*
+ * Works like group_table_find(), but adds a group for every key without looking for it. No key can
+ * then be looked up in the table until it is cleared.
+ */
+void group_table_append(GroupTable *table, const uint8_t *keys, size_t stride, uint32_t count,
+                        uint32_t *groups);
+
 static inline uint8_t *group_row(const GroupTable *table, uint32_t group) {
     return table->rows.data + group * table->layout->row_size;
 }

@@ -2,6 +2,9 @@
 
 #include "engine/aggregate/held_values.h"
 
+/* Once looking rows up has saved next to nothing, it is tried again only after this many spills. */
+#define FILLS_WITHOUT_LOOK_UPS 15
+
 /* Spilled groups that are yet to be merged. */
 typedef struct PendingPart {
     BlockReader blocks;
@@ -35,6 +38,12 @@ void grouping_spill(Grouping *grouping) {
     Exchange *exchange = grouping->exchange;
     spill_table(exchange, &grouping->table, 0, 0, false,
                 &grouping->board->chains[exchange->process]);
+    if (grouping->fills_without_look_ups > 0)
+        grouping->fills_without_look_ups--;
+    else if (grouping->table.count > grouping->rows_in_table / 8 * 7 && grouping->rows_in_table > 0)
+        grouping->fills_without_look_ups = FILLS_WITHOUT_LOOK_UPS;
+    grouping->finder.only_appends = grouping->fills_without_look_ups > 0;
+    grouping->rows_in_table = 0;
     group_table_clear(&grouping->table, false);
     grouping->has_spilled = true;
 }
@@ -43,6 +52,7 @@ Targets grouping_find(Grouping *grouping, const Vector *keys, uint32_t count, ui
                       Scratch *scratch) {
     if (grouping_is_full(grouping))
         grouping_spill(grouping);
+    grouping->rows_in_table += count;
     return group_finder_find(&grouping->finder, keys, count, groups, scratch);
 }
 

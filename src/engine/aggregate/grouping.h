@@ -6,7 +6,7 @@
  * 1. Input. grouping_find() finds or adds the groups of each batch. When the table is full, all its
  *    groups are spilled by hash partition (see spill.h), and it starts again empty. So one group
  *    may be spilled many times, and by many processes, each time with the states of some of its
- *    rows.
+ *    rows. While nearly every row makes a new group, the rows are not even looked up.
  * 2. Publishing. After grouping_summarise(), each process can tell which of its groups another may
  *    have too (see key_summary.h). grouping_publish() spills those, so that others can read them.
  *    If the table has never been full, they go to shared memory and need no file.
@@ -55,6 +55,8 @@ typedef struct Grouping {
 
     GroupFinder finder;
     bool has_spilled;
+    uint64_t rows_in_table; /* that grouping_find() has had since the last spill */
+    int fills_without_look_ups;
     int64_t parts_given;
     int64_t groups_published; /* by grouping_publish() */
     ByteBuffer pending;       /* of PendingPart: the parts of partitions that were too large */
