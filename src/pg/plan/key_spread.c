@@ -53,7 +53,11 @@ static double share_for_limit(SurveyKey *key, const RowGroupSpread *row_groups, 
     size_t needed = 0;
     for (; needed < count && limit > 0; limit -= row_groups[needed++].passing_rows)
         bound = Max(bound, row_groups[needed].worst);
-    while (needed < count && row_groups[needed].best <= bound)
+    /* If no qual hides it, a min or a max is in the first row group, and its ties are not read. */
+    bool is_found = key->nulls == NULLS_ARE_IGNORED &&
+                    row_groups[0].passing_rows >= row_groups[0].rows &&
+                    row_groups[0].worst < INT64_MAX - 2 && row_groups[0].best > INT64_MIN + 1;
+    while (!is_found && needed < count && row_groups[needed].best <= bound)
         needed++;
     key->best_rank = row_groups[0].best;
     key->bound = limit > 0 ? INT64_MAX : bound;
