@@ -26,7 +26,8 @@ static bool may_fail(Oid function, void *unused) {
 static bool compares_plain_values(Oid operator) {
     Oid left, right;
     op_input_types(operator, & left, &right);
-    return comparison_of_operator(operator) && value_type_of((SqlType){left, -1}).id != TYPE_OPAQUE;
+    return OidIsValid(left) && comparison_of_operator(operator) &&
+           value_type_of((SqlType){left, -1}).id != TYPE_OPAQUE;
 }
 
 /* Only an escape at its end makes a pattern wrong. */
