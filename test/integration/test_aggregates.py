@@ -157,7 +157,9 @@ def test_same_answer(db, query):
     [
         "SELECT count(*) FROM many WHERE random() < 2",
         "SELECT string_agg(key, '' ORDER BY id) FROM many WHERE id < 3",
-        "SELECT count(*) FROM many WHERE id < 3 GROUP BY ROLLUP (id) ORDER BY 1",
+        "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY key) FROM many",
+        "SELECT id, percentile_cont(id / 3.0) WITHIN GROUP (ORDER BY id) FROM many WHERE id < 3 GROUP BY 1 ORDER BY 1",
+        "SELECT 1 + 1, count(*) FROM many WHERE id < 3 GROUP BY ROLLUP (1 + 1) ORDER BY 1",
         "SELECT count(*) FROM many WHERE id < 3 GROUP BY id * interval '1 day'",
         "SELECT count(many) FROM many WHERE id < 3",
     ],

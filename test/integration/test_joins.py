@@ -161,8 +161,9 @@ def test_many_partitions_take_little_shared_memory(db):
             db.save(data, f"wide/part={i}/a.parquet"),
         )
     maps = "pg_read_file('/proc/self/maps')"
-    groups = "SELECT part, n, count(*) FROM wide GROUP BY 1, 2 OFFSET 0"
-    with db.settings({**PARALLEL, "enable_partitionwise_aggregate": "on"}):
+    each = [f"SELECT n, count(*) FROM wide{i} GROUP BY 1" for i in range(700)]
+    groups = " UNION ALL ".join(each)
+    with db.settings(PARALLEL):
         nodes = db.nodes(groups, "COSTS OFF")
         assert sum(node["Parallel Aware"] and "Pushed Aggregates" in node for node in nodes) == 700
         during = db.value(f"SELECT {maps} FROM ({groups}) g LIMIT 1")
