@@ -92,7 +92,7 @@ static void admit(BestInGroup *best, const Vector *keys, const int64_t *ranks, u
     uint8_t mask[BATCH_ROWS];
     size_t step = !group_finder_find(&best->finder, keys, count, groups, &best->scratch).is_single;
     /* On sorted data, starting from the better end lets fewer rows in. */
-    bool goes_backward = ranks[count - 1] < ranks[0];
+    bool goes_backward = count > 1 && ranks[count - 1] < ranks[0];
     for (uint32_t done = 0; done < count; done++) {
         uint32_t i = goes_backward ? count - 1 - done : done;
         GroupBound *group = bound_of(best, groups[i * step]);

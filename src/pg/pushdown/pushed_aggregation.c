@@ -63,10 +63,11 @@ static bool add_aggregate(PushedAggregation *pushed, Aggref *call) {
 /* Returns the bit of the key that the query's GROUP BY knows by `reference`. */
 static int bit_of_key(const PushedAggregation *pushed, Index reference) {
     Expr *key = get_sortgroupref_tle(reference, pushed->target_list)->expr;
-    int index = 0;
-    while (!equal(list_nth(pushed->aggregate.keys, index), key))
-        index++;
-    return 1 << index;
+    ListCell *cell;
+    foreach (cell, pushed->aggregate.keys)
+        if (equal(lfirst(cell), key))
+            return 1 << foreach_current_index(cell);
+    elog(ERROR, "a grouping set has a member that is no key");
 }
 
 /* The planner has expanded ROLLUP and CUBE by now, so each set is a list of references. */

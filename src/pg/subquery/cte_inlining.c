@@ -116,7 +116,8 @@ static Query *query_for_use(const RelOptInfo *rel, const RangeTblEntry *entry, c
     outer->rtable = list_make1(subquery_entry_for(inner, INLINED_NAME));
     outer->jointree = makeFromExpr(list_make1(reference_to_entry(1)),
                                    clauses ? (Node *)make_ands_explicit(clauses) : NULL);
-    for (AttrNumber position = 1; position <= list_length(entry->coltypes); position++) {
+    AttrNumber column_count = (AttrNumber)list_length(entry->coltypes);
+    for (AttrNumber position = 1; position <= column_count; position++) {
         Var *column = makeVarFromTargetEntry(1, get_tle_by_resno(inner->targetList, position));
         Expr *value =
             bms_is_member(position - FirstLowInvalidHeapAttributeNumber, used)
@@ -142,11 +143,12 @@ static const CommonTableExpr *inlinable_cte(const PlannerInfo *root, const Range
     for (Index level = 0; level < entry->ctelevelsup; level++, root = root->parent_root)
         if (root->parent_root->plan_params || root->hasRecursion || is_inlined_query(root->parse))
             return NULL;
-    for (const PlannerInfo *above = root; above; above = above->parent_root)
-        if (above->hasRecursion || is_inlined_query(above->parse))
+    List *ctes = root->parse->cteList;
+    for (; root; root = root->parent_root)
+        if (root->hasRecursion || is_inlined_query(root->parse))
             return NULL;
     ListCell *cell;
-    foreach (cell, root->parse->cteList) {
+    foreach (cell, ctes) {
         const CommonTableExpr *cte = lfirst(cell);
         if (strcmp(cte->ctename, entry->ctename) == 0)
             return cte->ctematerialized == CTEMaterializeAlways || cte->cterecursive ? NULL : cte;
