@@ -1,50 +1,13 @@
-"""Reporting shapes and subqueries on enough rows to spill. test_report_differential.py has the rest."""
+"""Reporting shapes on enough rows to spill. test_report_differential.py has the rest."""
 
-import page_encodings as enc
 import pytest
 from conftest import PARALLEL
-from parquet_schema import column, decimal
-
-ROWS = 80_000
-TINY = {"work_mem": "64kB", "hash_mem_multiplier": 1}
-MODES = pytest.mark.parametrize(
-    "mode", [{}, TINY, {**PARALLEL, **TINY}], ids=["roomy", "tiny", "parallel"]
-)
+from visit_table import MODES, ROWS, TINY, checked, create_visits, total
 
 
 @pytest.fixture(scope="module", autouse=True)
 def visits(db):
-    """The table "visits" in the schemas "parquet" and "heap". Only visit 777 lasts no time."""
-    rows = [
-        {
-            "id": i,
-            "visitor": i * 7919 % 30_011,
-            "seconds": abs(i - 777) % 5000 or (i != 777),
-            "page": f"page {i * 31 % 1009}",
-            "cents": None if i % 50 == 0 else i * 104_729 % 1_000_003,
-        }
-        for i in range(ROWS)
-    ]
-    fields = [column(name, "int32") for name in ("id", "visitor", "seconds")]
-    fields += [column("page", "string"), decimal("cents", enc.INT64, 12, 2)]
-    db.run(f"""CREATE SCHEMA parquet; CREATE SCHEMA heap; SET jit = off;
-        ALTER TABLE {db.table(db.write(fields, rows, "visits.parquet", group_rows=10_000))} RENAME TO visits;
-        ALTER TABLE visits SET SCHEMA parquet; CREATE TABLE heap.visits AS TABLE parquet.visits;
-        CREATE INDEX ON heap.visits (visitor); CREATE INDEX ON heap.visits (id); ANALYZE heap.visits""")
-
-
-def checked(db, query, mode=None):
-    """Compares the answer with the heap table's, and returns the nodes of our plan."""
-    digest = f"SELECT count(*), sum(hashtext(r::text)) FROM ({query}) r"
-    with db.settings({"work_mem": "64MB"}):
-        expected = db.run(digest.replace("{}", "heap"))
-    with db.settings(mode or {}):
-        assert db.run(digest.replace("{}", "parquet")) == expected
-        return db.nodes(query.replace("{}", "parquet"), "ANALYZE, TIMING OFF")
-
-
-def total(nodes, field):
-    return sum(node.get(field, 0) for node in nodes)
+    create_visits(db)
 
 
 @MODES
@@ -122,132 +85,38 @@ def test_groups_that_tie_are_kept_only_when_asked_for(db, ending, rows):
         assert len(db.run(query)) == db.scan(query)["Actual Rows"] == rows
 
 
-# Visit 777 belongs to visitor 808, for whom no outer row asks.
-OUTER = "generate_series(1000, 4000) o(visitor)"
-SUBQUERIES = [
-    f"SELECT (SELECT sum(60 / seconds) FROM {{}}.visits v WHERE v.visitor = o.visitor) FROM {OUTER}",
-    f"""SELECT * FROM {OUTER} WHERE visitor < 1010 OR EXISTS (
-        SELECT FROM {{}}.visits v WHERE v.visitor = o.visitor AND 6000000 / seconds > o.visitor)""",
-    f"""SELECT * FROM {OUTER}, LATERAL (SELECT page, cents FROM {{}}.visits v
-        WHERE v.visitor = o.visitor AND 1 / seconds >= 0 ORDER BY id DESC LIMIT 1) latest""",
-]
-
-
-@pytest.mark.parametrize("mode", [{"work_mem": "64MB"}, TINY], ids=["roomy", "tiny"])
-@pytest.mark.parametrize("query", SUBQUERIES)
-def test_a_correlated_subquery_reads_the_file_a_few_times(db, query, mode):
-    assert db.value("SELECT visitor FROM heap.visits WHERE seconds = 0") < 1000
-    nodes = checked(db, query, mode)
-    assert total(nodes, "Index Look-Ups") > 2900 and total(nodes, "Row Groups Total") < 100
-    assert (total(nodes, "Index Bytes Spilled") > 0) == (mode == TINY)
-
-
-def test_the_error_of_a_row_that_is_asked_for_surfaces(db):
-    query = SUBQUERIES[0].replace("1000, 4000", "4000, 0, -1")
-    assert db.error(query.format("parquet"))[0] == "22012"
-
-
-@pytest.mark.parametrize(("declared", "has_index"), [("int", True), ("smallint", False)])
-def test_a_value_that_does_not_fit_ends_the_index_but_not_the_query(db, declared, has_index):
-    path = db.write(
-        [column("key", "int32"), column("n", "int32")],
-        [{"key": i, "n": i * 100} for i in range(999)],
-    )
-    inner = f"SELECT n FROM {db.table(path, f'key int, n {declared}')} WHERE key = o"
-    query = f"SELECT sum(({inner})) FROM generate_series(1, 40) o"
-    assert db.value(query) == 100 * sum(range(1, 41))
-    assert (total(db.nodes(query), "Index Look-Ups") > 0) == has_index
-
-
-def test_a_few_look_ups_build_no_index(db):
-    nodes = checked(
-        db, "SELECT (SELECT page FROM {}.visits WHERE id = o) FROM generate_series(1, 5) o"
-    )
-    assert not total(nodes, "Rows Indexed")
-
-
-def test_a_result_is_computed_once_for_each_value(db):
-    inner = "SELECT avg(100 / (seconds + 1)) FROM {}.visits v WHERE v.id / 20000 = o"
-    nodes = checked(
-        db, f"SELECT ({inner}) FROM (SELECT i % 4 o FROM generate_series(1, 40) i OFFSET 0) s"
-    )
-    assert [node["Actual Loops"] for node in nodes if node["Node Type"] == "Foreign Scan"] == [4]
-
-
-ABOVE_AVERAGE = """SELECT id FROM {}.visits o WHERE id BETWEEN 5000 AND 5100
-    AND seconds > (SELECT avg(seconds) FROM {}.visits v WHERE v.visitor = o.visitor)"""
-
-
-def has_subplan(nodes):
-    return any(node.get("Parent Relationship") == "SubPlan" for node in nodes)
-
-
-def test_a_correlated_aggregate_becomes_a_join_in_a_connections_first_query(db):
-    db.connection.close()
-    db.connection = db.connect()
-    nodes = db.nodes(ABOVE_AVERAGE.replace("{}", "parquet"))
-    (groups,) = [node for node in nodes if "Pushed Aggregates" in node]
-    assert not has_subplan(nodes) and groups["Actual Rows"] < 1000
-    db.run("SET jit = off")
-    checked(db, ABOVE_AVERAGE)
-
-
+@pytest.mark.parametrize("mode", [{}, {**PARALLEL, **TINY}], ids=["serial", "parallel"])
 @pytest.mark.parametrize(
-    "change",
+    "query",
     [
-        ("avg(seconds)", "avg(60 / seconds)"),
-        ("avg(seconds)", "count(*) FILTER (WHERE id < 0)"),
-        ("v.visitor = o.visitor", "v.visitor = o.visitor AND 60 / seconds >= 0"),
+        """SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY page ORDER BY id) n, count(*)
+        OVER () c FROM {}.visits) s WHERE n <= 1""",
+        """SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY page ORDER BY id) n, rank()
+        OVER (ORDER BY seconds) c FROM {}.visits) s WHERE n <= 1 AND c < 5000""",
+        """SELECT g, n FROM generate_series(1,9) g LEFT JOIN (SELECT id, row_number() OVER
+        (PARTITION BY page ORDER BY id) n FROM {}.visits) s ON id = g*400 WHERE n <= 2 OR n IS
+        NULL""",
+        """SELECT DISTINCT ON (page) page, id, sum(id) OVER (PARTITION BY page) FROM {}.visits
+        ORDER BY page, id""",
+        """SELECT DISTINCT ON (page) page, generate_series(1, id % 3), id FROM {}.visits ORDER BY
+        page, id, 2""",
+        """SELECT g, (SELECT sum(id) FROM (SELECT DISTINCT ON (page) id FROM {}.visits WHERE id > g
+        * 999 ORDER BY page, id) s) FROM generate_series(1,20) g""",
+        """SELECT page, grouping(page), count(*) FROM {}.visits WHERE id < 0 GROUP BY GROUPING SETS
+        ((), (), (page))""",
+        """SELECT page, count(*) FROM {}.visits GROUP BY ROLLUP (page) HAVING page IS NULL OR page
+        = 'page 3'""",
     ],
 )
-def test_it_stays_a_subquery_if_it_can_fail_or_passes_without_rows(db, change):
-    assert has_subplan(checked(db, ABOVE_AVERAGE.replace(*change)))
+def test_a_report_inside_another_query(db, query, mode):
+    checked(db, query, mode)
 
 
-def test_the_setting_leaves_subqueries_to_postgresql(db):
-    nodes = checked(db, ABOVE_AVERAGE, {"parquet_fdw.enable_subquery_rewrite": "off"})
-    assert has_subplan(nodes) and not total(nodes, "Index Look-Ups")
-
-
-@MODES
-@pytest.mark.parametrize("members", ["id > 9", "cents > 0", "id < 0"])
-def test_not_in_is_a_join_that_spills(db, mode, members):
-    query = f"SELECT id FROM {{}}.visits WHERE cents NOT IN (SELECT cents + 1 FROM {{}}.visits WHERE {members})"
-    (join,) = [node for node in checked(db, query, mode) if "Join Type" in node]
-    assert join["Join Type"] == "Null-Aware Anti"
-    assert (join["Bytes Spilled"] > 0) == (bool(mode) and members != "id < 0")
-
-
-@pytest.mark.parametrize("members", ["id > 9", "cents > 0"])
-def test_in_under_or_looks_each_value_up_when_the_members_do_not_fit(db, members):
-    test = f"(id = 7 OR cents IN (SELECT cents + 1 FROM {{}}.visits WHERE {members}))"
-    for qual in test, f"NOT {test}":
-        nodes = checked(
-            db, f"SELECT id FROM {{}}.visits WHERE id < 3000 AND (id = 9 OR {qual})", TINY
-        )
-        assert total(nodes, "Index Look-Ups") > 2000
-
-
-@pytest.mark.parametrize(
-    ("definition", "is_inlined"),
-    [
-        ("(SELECT id, page FROM {}.visits)", True),
-        ("MATERIALIZED (SELECT id, page FROM {}.visits)", False),
-        ("(SELECT id, page FROM {}.visits WHERE random() < 2)", False),
-        ("(SELECT id, page FROM {}.visits LIMIT 99999)", False),
-        ("(SELECT id, sum(seconds::float8)::text page FROM {}.visits GROUP BY 1)", False),
-    ],
-)
-def test_a_cte_is_inlined_only_if_it_would_give_the_same_rows(db, definition, is_inlined):
-    nodes = checked(
-        db, f"WITH c AS {definition} SELECT * FROM c a, c b WHERE a.id = 5 AND b.id = 70000"
-    )
-    assert any(node["Node Type"] == "CTE Scan" for node in nodes) != is_inlined
-
-
-def test_a_qual_on_a_cte_does_not_run_before_the_ctes_own(db):
-    cte = "SELECT id, 60 / seconds rate FROM {}.visits WHERE seconds::text::numeric ^ 2 > 0"
-    checked(
-        db,
-        f"WITH c AS ({cte}) SELECT * FROM c a JOIN c b USING (id) WHERE a.rate = 60 AND a.id < 900",
-    )
+def test_a_cursor_moves_backward_over_the_first_rows(db):
+    cursor = """BEGIN; DECLARE c SCROLL CURSOR FOR SELECT DISTINCT ON (page) page, id FROM {}.visits
+        ORDER BY 1, 2; MOVE 20 IN c; FETCH BACKWARD 5 FROM c"""
+    answers = []
+    for schema in "heap", "parquet":
+        answers.append(db.run(cursor.format(schema)))
+        db.run("COMMIT")
+    assert answers[0] == answers[1] and len(answers[0]) == 5
