@@ -12,6 +12,9 @@ QUERIES = [
     "SELECT month, count(*), sum(noise) FROM {} GROUP BY 1 ORDER BY 1",
     "SELECT id FROM {} WHERE noise < 9 ORDER BY 1",
     "SELECT id FROM {} ORDER BY noise DESC, id LIMIT 5",
+    "SELECT min(noise), max(id) FROM {}",
+    """SELECT (SELECT id FROM {} WHERE month <> m AND noise < 900 * m ORDER BY noise DESC, id LIMIT 1)
+        FROM generate_series(12, 0, -3) m""",
     "SELECT count(*) FROM (SELECT FROM {} LIMIT 4500) s",
     "SELECT count(*), sum(a.id) FROM {0} a JOIN heap b ON b.noise = a.id WHERE b.month = 3",
     "SELECT m, (SELECT sum(noise) FROM {} WHERE month >= m) FROM generate_series(12, 0, -4) m",
@@ -105,9 +108,12 @@ def test_remote_partitions_give_the_same_answers(db, remote, mode):
         assert actual == db.run(query.format("heap")), query
 
 
-def test_remote_partitions_are_fetched_together(db, remote, proxy):
+@pytest.mark.parametrize(
+    "query", ["SELECT sum(noise) FROM remote", "SELECT id FROM remote ORDER BY noise LIMIT 50"]
+)
+def test_remote_partitions_are_fetched_together(db, remote, proxy, query):
     proxy.delay = 0.05
-    db.run("EXPLAIN SELECT sum(noise) FROM remote")
+    db.run(f"EXPLAIN {query}")
     assert proxy.most_in_flight >= MONTHS / 2
 
     def note_overlap(request):
@@ -115,7 +121,7 @@ def test_remote_partitions_are_fetched_together(db, remote, proxy):
 
     # Each file is small enough for one request, which comes only once its footer is cached.
     together, proxy.fault = [], note_overlap
-    db.run("SELECT sum(noise) FROM remote")
+    db.run(query)
     assert max(together) >= MONTHS / 2
 
 

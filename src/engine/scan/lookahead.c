@@ -68,7 +68,8 @@ Lookahead *lookahead_create(Claims *claims, const ScanQuery *query, HeldFile *kn
     lookahead->setup = claims->setup;
     lookahead->claims = claims;
     /* The first piece may tighten a cutoff enough to rule out all the others. */
-    lookahead->piece_window = query->cutoff_count > 0 ? 1 : MOST_PIECES;
+    bool lacks_bound = query->cutoff_count > 0 && !cutoff_has_bound(query->cutoffs);
+    lookahead->piece_window = lacks_bound ? 1 : MOST_PIECES;
     lookahead->byte_window = LESSER(claims->setup->buffer_bytes, FIRST_WINDOW_BYTES);
     forecast_init(&lookahead->forecaster, claims->setup, query, arena);
     held_file_assign(&lookahead->file, known);

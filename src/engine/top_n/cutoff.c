@@ -50,10 +50,12 @@ static int64_t rank_of_null(const Cutoff *cutoff) {
                                               : INT64_MAX;
 }
 
+bool cutoff_has_bound(const Cutoff *cutoff) {
+    return BUFFER_COUNT(cutoff->best, int64_t) >= cutoff->limit;
+}
+
 int64_t cutoff_bound(const Cutoff *cutoff) {
-    return BUFFER_COUNT(cutoff->best, int64_t) < cutoff->limit
-               ? LAST_RANK
-               : BUFFER_ITEMS(cutoff->best, int64_t)[0];
+    return cutoff_has_bound(cutoff) ? BUFFER_ITEMS(cutoff->best, int64_t)[0] : LAST_RANK;
 }
 
 /*

@@ -40,6 +40,9 @@ typedef struct Cutoff {
 /* The rank of a row whose key is deferred. It is always kept, and never tightens the bound. */
 #define UNKNOWN_RANK INT64_MIN
 
+/* Returns whether `limit` ranks have been offered. */
+bool cutoff_has_bound(const Cutoff *cutoff);
+
 /* Returns the highest rank that can still qualify. */
 int64_t cutoff_bound(const Cutoff *cutoff);
 

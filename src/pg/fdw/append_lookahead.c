@@ -28,9 +28,10 @@ static ExecutorStart_hook_type earlier_hook;
 
 static ScanOperatorState *plain_scan_in(PlanState *node) {
     const Chain *chain = foreign_node_chain(node);
-    return chain && chain->batch_giver == linitial(chain->bottom_up)
-               ? (ScanOperatorState *)chain->batch_giver
-               : NULL;
+    if (!chain || !chain->batch_giver)
+        return NULL;
+    ScanOperatorState *scan = linitial(chain->bottom_up);
+    return chain->batch_giver == &scan->base || chain->batch_giver == scan->steering ? scan : NULL;
 }
 
 static AppendLookahead *lookahead_of(const AppendState *node) {

@@ -193,9 +193,11 @@ void scan_operator_fetch_early(ScanOperatorState *scan, bool settles_filters, in
         if (scan->base.node->ps.chgParam || !has_remote_files(scan) ||
             (!scan->is_prepared_early && !may_start_early(scan)) || !announce_first_file(scan))
             return;
-        scan->early_pass = scan_operator_start(scan, settles_filters);
+        scan->early_pass = scan->steering ? scan->start_early(scan->steering)
+                                          : scan_operator_start(scan, settles_filters);
     }
-    scan_fetch_ahead(scan->reader->scan, shares, expects_rows);
+    if (scan->early_pass)
+        scan_fetch_ahead(scan->reader->scan, shares, expects_rows);
 }
 
 static void stop(OperatorState *state) {
@@ -206,16 +208,21 @@ static void stop(OperatorState *state) {
     scan->is_prepared_early = false;
 }
 
-static Pass *open_scan(OperatorState *state, bool settles_filters) {
-    ScanOperatorState *scan = (ScanOperatorState *)state;
+Pass *scan_operator_take_early_pass(ScanOperatorState *scan, bool settles_filters) {
     /* Only a cursor can see the zone change, and it has no workers, so the pass can start anew. */
     if (scan->table->layout.zone.rules != session_timezone)
-        stop(state);
+        stop(&scan->base);
     if (scan->on_remote_pass && has_remote_files(scan))
         scan->on_remote_pass(scan->on_remote_pass_context, settles_filters);
     Pass *pass = scan->early_pass;
     scan->early_pass = NULL;
     scan->is_prepared_early = false;
+    return pass;
+}
+
+static Pass *open_scan(OperatorState *state, bool settles_filters) {
+    ScanOperatorState *scan = (ScanOperatorState *)state;
+    Pass *pass = scan_operator_take_early_pass(scan, settles_filters);
     if (pass)
         return pass;
     scan_operator_prepare(scan);

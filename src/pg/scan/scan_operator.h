@@ -54,6 +54,9 @@ typedef struct ScanOperatorState {
     /* Called when a pass over remote files is opened. May be NULL. */
     void (*on_remote_pass)(void *context, bool settles_filters);
     void *on_remote_pass_context;
+    /* Set if the operator above steers the pass. It starts one, or returns NULL if it must wait. */
+    Pass *(*start_early)(OperatorState *steering);
+    OperatorState *steering;
 
     WorkQueue *queue;        /* NULL until a pass has started on these files */
     WorkQueue **file_queues; /* the same for a merge that reads each file by itself */
@@ -79,6 +82,9 @@ Pass *scan_operator_start(ScanOperatorState *scan, bool settles_filters);
  */
 void scan_operator_fetch_early(ScanOperatorState *scan, bool settles_filters, int shares,
                                bool expects_rows);
+
+/* The first step of opening a pass. Returns it if it has been started early, and else NULL. */
+Pass *scan_operator_take_early_pass(ScanOperatorState *scan, bool settles_filters);
 
 /*
  * Starts a pass that gives every row that any later pass could give, and perhaps others. It leaves

@@ -5,7 +5,8 @@
  * The rest of top-N, in the order in which a query meets it:
  *
  *   - top_rows_operator.c steers a scan. It gives the scan a cutoff (scan_cutoff.c), and has the
- *     files read from the most promising one on (file_ranking.c).
+ *     files read from the most promising one on (file_ranking.c). The partitions of a table hand
+ *     their best keys on to each other.
  *   - The engine's cutoff.c keeps the best keys seen so far, and drops rows by them. Its pruning.c
  *     skips row groups and pages by them. Its top_rows.c notes where the best rows are, so that
  *     their other columns are read afterwards, and only for those.

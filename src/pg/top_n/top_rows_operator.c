@@ -88,13 +88,13 @@ static bool file_may_qualify(void *argument, int file) {
     return cutoff_may_admit(cutoff, cutoff_rank_of_file(cutoff, top->ranking.ranks[file]));
 }
 
-static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
-    TopRowsOperatorState *top = (TopRowsOperatorState *)state;
+/* Starts the pass that the scan has prepared. Returns NULL if it can have no cutoffs. */
+static Pass *start_with_cutoffs(TopRowsOperatorState *top) {
     ScanOperatorState *scan = top->scan;
-    ScanPass *pass = scan_operator_prepare(scan);
+    ScanPass *pass = scan->reader->pass;
     size_t limit = top_n_limit(top->plan, scan->table->layout.evaluation);
     if (limit == 0 || !add_cutoffs(top->plan, pass, limit))
-        return scan_operator_start(scan, settles_filters);
+        return NULL;
 
     share_ranks(top, &pass->query);
     if (should_rank_files(top))
@@ -103,15 +103,32 @@ static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
         pass->file_may_matter = file_may_qualify;
         pass->file_context = top;
     }
-    scan_operator_start(scan, true);
     /* min and max need no other column than their keys, so for them one visit is enough. */
-    if (top->plan->base.kind == OPERATOR_TOP_ROWS)
-        scan_select_top_rows(scan->reader->scan, pass->base.memory.arena);
-    return &pass->base;
+    pass->query.reads_only_deciding = top->plan->base.kind == OPERATOR_TOP_ROWS;
+    return scan_operator_start(scan, true);
 }
 
-/* Each partition is rescanned before it is read again, so none sees the ranks of an earlier pass.
- */
+/* Until one partition has been read, the others cannot know how little they need to fetch. */
+static Pass *start_early(OperatorState *state) {
+    TopRowsOperatorState *top = (TopRowsOperatorState *)state;
+    return top->of_partitions->best.size > 0 ? start_with_cutoffs(top) : NULL;
+}
+
+static Pass *open_best_rows(OperatorState *state, bool settles_filters) {
+    TopRowsOperatorState *top = (TopRowsOperatorState *)state;
+    Pass *pass = scan_operator_take_early_pass(top->scan, settles_filters);
+    if (!pass) {
+        scan_operator_prepare(top->scan);
+        pass = start_with_cutoffs(top);
+    }
+    if (!pass)
+        return scan_operator_start(top->scan, settles_filters);
+    if (top->plan->base.kind == OPERATOR_TOP_ROWS)
+        scan_select_top_rows(top->scan->reader->scan, pass->memory.arena);
+    return pass;
+}
+
+/* Each partition is rescanned before its next pass, so none sees the ranks of an earlier one. */
 static void rescan(OperatorState *state) {
     TopRowsOperatorState *top = (TopRowsOperatorState *)state;
     for (int i = 0; top->of_partitions && i < list_length(top->plan->keys); i++)
@@ -167,7 +184,10 @@ OperatorState *top_rows_operator_begin(const TopNOperator *plan, OperatorState b
     TopRowsOperatorState *top = palloc(sizeof *top);
     base.methods = &methods;
     *top = (TopRowsOperatorState){base, plan, (ScanOperatorState *)base.input};
-    if (plan->sharing)
+    if (plan->sharing) {
         top->of_partitions = ranks_of_partitions(plan, base.node->ps.state);
+        top->scan->start_early = start_early;
+        top->scan->steering = &top->base;
+    }
     return &top->base;
 }
