@@ -35,15 +35,28 @@ static bool has_keys(const AggregationSetup *setup, uint32_t absent_keys) {
     return __builtin_popcount(absent_keys) < setup->key_count;
 }
 
+/* The memory for one grouping that takes rows, or for the slices; and for a rolled-up set. */
+typedef struct MemoryShares {
+    size_t taking_rows, rolled_up;
+} MemoryShares;
+
 /*
- * Returns the memory for each grouping, and for the slices of ranked values. A set without keys has
- * only one group, and needs none.
+ * A table that is too small for the rows' groups spills the same ones again and again. A rolled-up
+ * set sees each group only a few times, so all of those together get a quarter. A set without keys
+ * has only one group, and needs none.
  */
-static size_t share_of_memory(const AggregationSetup *setup) {
-    int sharers = setup->set_count * count_distinct(setup) + has_ranked_values(setup);
-    for (int i = 0; i < setup->set_count; i++)
-        sharers += has_keys(setup, setup->absent_keys[i]);
-    return setup->memory_limit / (size_t)GREATER(sharers, 1);
+static MemoryShares share_memory(const Aggregation *aggregation) {
+    const AggregationSetup *setup = &aggregation->setup;
+    size_t taking_rows =
+               (size_t)setup->set_count * count_distinct(setup) + has_ranked_values(setup),
+           rolled_up = 0;
+    FOR_EACH_SET (set, aggregation) {
+        rolled_up += has_keys(setup, set->absent_keys) && set->is_rolled_up;
+        taking_rows += has_keys(setup, set->absent_keys) && !set->is_rolled_up;
+    }
+    size_t quarter = rolled_up > 0 ? setup->memory_limit / 4 : 0;
+    return (MemoryShares){(setup->memory_limit - quarter) / GREATER(taking_rows, 1),
+                          quarter / GREATER(rolled_up, 1)};
 }
 
 /* Returns a copy of `next`, and moves that on to the following board. */
@@ -58,7 +71,11 @@ Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena) {
     Aggregation *aggregation = ARENA_NEW(arena, Aggregation, 1);
     *aggregation =
         (Aggregation){*setup, scratch_in(arena), ARENA_NEW(arena, SetOfGroups, setup->set_count)};
-    Grouping next = {.memory_limit = share_of_memory(setup),
+    for (int i = 0; i < setup->set_count; i++)
+        aggregation->sets[i].absent_keys = setup->absent_keys[i];
+    grouping_sets_link(aggregation->sets, setup->set_count);
+    MemoryShares shares = share_memory(aggregation);
+    Grouping next = {.memory_limit = shares.taking_rows,
                      .exchange = setup->exchange,
                      .board = setup->exchange->board};
     ValueForm keys[MOST_GROUP_KEYS];
@@ -70,8 +87,10 @@ Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena) {
         setup->accumulators[i].slices = &aggregation->slices;
 
     FOR_EACH_SET (set, aggregation) {
-        *set = (SetOfGroups){setup->absent_keys[set - aggregation->sets], take_board(&next),
-                             ARENA_NEW(arena, Grouping, setup->accumulator_count)};
+        set->groups = take_board(&next);
+        if (set->is_rolled_up && has_keys(setup, set->absent_keys))
+            set->groups.memory_limit = shares.rolled_up;
+        set->distincts = ARENA_NEW(arena, Grouping, setup->accumulator_count);
         set->groups.accumulators = setup->accumulators;
         set->groups.accumulator_count = setup->accumulator_count;
         grouping_init(&set->groups, keys, setup->key_count, arena);
@@ -83,7 +102,6 @@ Aggregation *aggregation_create(const AggregationSetup *setup, Arena *arena) {
                                  arena);
         }
     }
-    grouping_sets_link(aggregation->sets, setup->set_count);
     return aggregation;
 }
 
