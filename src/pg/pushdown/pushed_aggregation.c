@@ -170,6 +170,17 @@ bool aggregation_choose_distinct(PushedAggregation *pushed, PathTarget *target) 
     return target->exprs && add_sets(pushed, NIL);
 }
 
+/* Leaves out the keys that the quals equate with a constant, which PostgreSQL would still count. */
+static List *varying_keys(const PlannerInfo *root, List *keys) {
+    ListCell *cell, *member;
+    foreach (cell, root->eq_classes) {
+        const EquivalenceClass *equals = lfirst(cell);
+        foreach (member, equals->ec_has_const ? equals->ec_members : NIL)
+            keys = list_delete(keys, lfirst_node(EquivalenceMember, member)->em_expr);
+    }
+    return keys;
+}
+
 static double count_groups(const AggregateOperator *aggregate, PlannerInfo *root,
                            double input_rows) {
     double groups = 0;
@@ -179,6 +190,7 @@ static double count_groups(const AggregateOperator *aggregate, PlannerInfo *root
         for (int key = 0; key < list_length(aggregate->keys); key++)
             if (!(lfirst_int(cell) >> key & 1))
                 keys = lappend(keys, list_nth(aggregate->keys, key));
+        keys = varying_keys(root, keys);
         groups += keys ? estimate_num_groups(root, keys, input_rows, NULL, NULL) : 1;
     }
     return groups;
