@@ -89,6 +89,11 @@ def test_groups_that_tie_are_kept_only_when_asked_for(db, ending, rows):
 @pytest.mark.parametrize(
     "query",
     [
+        "SELECT DISTINCT rank() OVER (ORDER BY page) FROM {}.visits",
+        "SELECT rank() OVER (ORDER BY page) FROM {}.visits INTERSECT SELECT id FROM {}.visits",
+        "SELECT n, count(*) FROM (SELECT rank() OVER (ORDER BY page) n FROM {}.visits) s GROUP BY n",
+        """SELECT DISTINCT ON (n) n, id FROM (SELECT id, rank() OVER (ORDER BY page) n
+            FROM {}.visits) s ORDER BY n, id""",
         """SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY page ORDER BY id) n, count(*)
         OVER () c FROM {}.visits) s WHERE n <= 1""",
         """SELECT * FROM (SELECT id, row_number() OVER (PARTITION BY page ORDER BY id) n, rank()

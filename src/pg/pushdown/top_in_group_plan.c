@@ -68,7 +68,9 @@ static TopInGroupOperator *operator_for(const Wanted *wanted, const PathTarget *
          .limits = list_make2(wanted->limit, makeNullConst(INT8OID, -1, InvalidOid))},
         target->exprs,
         .counts_ties_once = wanted->numbering == F_DENSE_RANK_};
-    if (!can_store(target->exprs) || list_length(wanted->groups) > MOST_GROUP_KEYS)
+    /* From PostgreSQL 18 on, EXPLAIN can name a window function only in its own node. */
+    if (!can_store(target->exprs) || contain_window_function((Node *)target->exprs) ||
+        list_length(wanted->groups) > MOST_GROUP_KEYS)
         return NULL;
     foreach (cell, wanted->groups) {
         Expr *key = column_named(target, lfirst(cell));
