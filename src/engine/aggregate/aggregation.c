@@ -56,7 +56,7 @@ static MemoryShares share_memory(const Aggregation *aggregation) {
     }
     size_t quarter = rolled_up > 0 ? setup->memory_limit / 4 : 0;
     return (MemoryShares){(setup->memory_limit - quarter) / GREATER(taking_rows, 1),
-                          quarter / GREATER(rolled_up, 1)};
+                          rolled_up > 0 ? quarter / rolled_up : 0};
 }
 
 /* Returns a copy of `next`, and moves that on to the following board. */
