@@ -38,6 +38,17 @@ int64_t calendar_days_of(CivilDate date) {
     return DAYS_TO_MARCH_2000 + 365 * years + leap_days + (153 * month + 2) / 5 + date.day - 1;
 }
 
+int calendar_days_in_month(CivilDate date) {
+    bool is_leap_year = date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0);
+    /* The long months are the odd ones up to July, and the even ones after it. */
+    return date.month == 2 ? 28 + is_leap_year : 30 + ((date.month + date.month / 8) & 1);
+}
+
+bool calendar_has_date(CivilDate date) {
+    return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+           date.day <= calendar_days_in_month(date);
+}
+
 int64_t calendar_relabel_julian(int64_t days) {
     return calendar_days_of(
         date_in_plain_cycles(2000, days - DAYS_TO_MARCH_2000 - JULIAN_LAG_DAYS));

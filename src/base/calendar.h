@@ -33,6 +33,10 @@ typedef struct CivilDate {
 CivilDate calendar_date_of(int64_t days);
 int64_t calendar_days_of(CivilDate date);
 
+int calendar_days_in_month(CivilDate date);
+/* Returns whether the year has this month, and the month this day. */
+bool calendar_has_date(CivilDate date);
+
 /*
  * Finds the year, month and day that `days` has in the Julian calendar, and returns the day that
  * has those same numbers in the Gregorian calendar.

@@ -2,20 +2,47 @@
 
 #include <math.h>
 
-Int128 decimal_power(int exponent) {
-    static Int128 powers[WIDE_DIGITS + 1];
-    if (RARELY(!powers[0])) {
-        powers[0] = 1;
-        for (int i = 1; i <= WIDE_DIGITS; i++)
-            powers[i] = powers[i - 1] * 10;
-    }
-    return powers[exponent];
-}
+#define TEN_TO_18 ((Int128)1000000000000000000)
+#define THREE_POWERS(first) (first), (first)*10, (first)*100
+#define NINE_POWERS(first) \
+    THREE_POWERS(first), THREE_POWERS((first)*1000), THREE_POWERS((first)*1000000)
+#define EIGHTEEN_POWERS(first) NINE_POWERS(first), NINE_POWERS((first)*1000000000)
+
+const Int128 POWERS_OF_TEN[WIDE_DIGITS + 1] = {
+    EIGHTEEN_POWERS((Int128)1), EIGHTEEN_POWERS(TEN_TO_18), THREE_POWERS(TEN_TO_18 *TEN_TO_18)};
+
+/* A double holds every integer up to this, and every power of ten up to that. */
+#define EXACT_IN_DOUBLE (INT64_C(1) << 53)
+#define EXACT_POWERS_OF_TEN 22
+/* Dividing 128 bits by a higher power of five would leave too few to round a double from. */
+#define HIGHEST_SCALE_OF_DOUBLE 31
 
 Int128 decimal_divide_rounding(Int128 value, Int128 divisor) {
-    Int128 quotient = value / divisor;
-    Int128 rest = value < 0 ? -(value % divisor) : value % divisor;
-    return rest >= divisor - rest ? quotient + (value < 0 ? -1 : 1) : quotient;
+    Division division = divide_magnitudes(magnitude_of(value), (UInt128)divisor);
+    Int128 quotient =
+        (Int128)division.quotient + (division.rest >= (UInt128)divisor - division.rest);
+    return value < 0 ? -quotient : quotient;
+}
+
+bool decimal_to_double(Int128 value, int scale, double *result) {
+    UInt128 magnitude = magnitude_of(value);
+    if (magnitude <= EXACT_IN_DOUBLE && scale <= EXACT_POWERS_OF_TEN) {
+        *result = (double)(int64_t)value / (double)decimal_power(scale);
+        return true;
+    }
+    *result = 0;
+    if (scale > HIGHEST_SCALE_OF_DOUBLE || magnitude == 0)
+        return magnitude == 0;
+    /*
+     * Ten is five times two, and only the division by five can be inexact. Its quotient has spare
+     * bits, of which the last records a remainder, so that converting it rounds correctly.
+     */
+    int shift = 128 - bits_in(magnitude);
+    Division division =
+        divide_magnitudes(magnitude << shift, (UInt128)decimal_power(scale) >> scale);
+    *result = ldexp((double)(division.quotient | (division.rest != 0)), -shift - scale);
+    *result = value < 0 ? -*result : *result;
+    return true;
 }
 
 static uint8_t sign_byte(Bytes stored) {

@@ -94,9 +94,39 @@ Bytes utf8_repair(Bytes text, Scratch *scratch) {
     return (Bytes){repaired, size};
 }
 
+/* Sets the top bit of each byte that continues a character. */
+static inline uint64_t continuations_in(uint64_t word) {
+    return word & ~(word << 1) & 0x8080808080808080;
+}
+
 size_t utf8_length(Bytes text) {
-    size_t length = 0;
-    for (size_t i = 0; i < text.size; i++)
-        length += !utf8_is_continuation(text.data[i]);
-    return length;
+    size_t continuations = 0;
+    for (size_t at = 0; at < text.size; at += 8) {
+        uint64_t found = continuations_in(load_u64(text.data + at));
+        if (!found)
+            continue;
+        found <<= text.size - at < 8 ? 64 - 8 * (text.size - at) : 0;
+        continuations += (found >> 7) * 0x0101010101010101 >> 56;
+    }
+    return text.size - continuations;
+}
+
+size_t utf8_size_of_first(Bytes text, int64_t count) {
+    size_t size = 0;
+    for (;
+         count >= 8 && size + 8 <= text.size && !(load_u64(text.data + size) & 0x8080808080808080);
+         count -= 8)
+        size += 8;
+    for (; count > 0 && size < text.size; count--)
+        do
+            size++;
+        while (size < text.size && utf8_is_continuation(text.data[size]));
+    return size;
+}
+
+size_t utf8_size_of_last(Bytes text, int64_t count) {
+    size_t start = text.size;
+    while (count > 0 && start > 0)
+        count -= !utf8_is_continuation(text.data[--start]);
+    return text.size - start;
 }

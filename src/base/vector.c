@@ -148,3 +148,12 @@ uint32_t mask_to_indexes(const uint8_t *mask, uint32_t count, uint16_t *indexes)
     }
     return (uint32_t)found;
 }
+
+uint8_t *flags_only_deferred(const uint8_t *flags, uint32_t count, Scratch *scratch) {
+    if (!(flags_summary(flags, count) & FLAG_DEFERRED))
+        return NULL;
+    uint8_t *deferred = scratch_alloc(scratch, count);
+    for (uint32_t i = 0; i < count; i++)
+        deferred[i] = flags[i] & FLAG_DEFERRED;
+    return deferred;
+}

@@ -124,6 +124,9 @@ uint8_t *flags_unite(uint8_t *a, uint8_t *b, uint32_t count, Scratch *scratch);
 /* Returns the bitwise OR of all the flags in an array, which may be NULL. */
 uint8_t flags_summary(const uint8_t *flags, uint32_t count);
 
+/* Returns the flags without FLAG_NULL, or NULL if none is left. */
+uint8_t *flags_only_deferred(const uint8_t *flags, uint32_t count, Scratch *scratch);
+
 /*
  * Lists the indexes at which `mask`, an array of zeros and ones, is 1, and returns their number.
  * `indexes` needs 8 spare entries.

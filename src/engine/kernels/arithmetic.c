@@ -67,7 +67,7 @@ static void apply_to_integers(Operation operation, ValueType result, const Opera
         return;
     bool (*is_infinite)(int64_t) = a->type.id == TYPE_DATE ? days_infinite : micros_infinite;
     for (uint32_t i = 0; i < output->count; i++)
-        if (is_infinite(x[i]) || (b->type.id == TYPE_DATE && days_infinite(y[i])))
+        if (is_infinite(x[i]) || (b->type.id == a->type.id && is_infinite(y[i])))
             kernel_output_defer(output, i);
 }
 
@@ -114,8 +114,7 @@ static bool checked_wide(Operation operation, Int128 a, Int128 b, Int128 *out) {
      * 128-bit products.
      */
     UInt128 magnitude;
-    bool overflows = __builtin_mul_overflow(a < 0 ? -(UInt128)a : (UInt128)a,
-                                            b < 0 ? -(UInt128)b : (UInt128)b, &magnitude);
+    bool overflows = __builtin_mul_overflow(magnitude_of(a), magnitude_of(b), &magnitude);
     *out = (Int128)((a < 0) != (b < 0) ? -magnitude : magnitude);
     return !overflows && magnitude <= (UInt128)INT128_HIGHEST;
 }

@@ -75,11 +75,7 @@ Vector logic_not(const Vector *input, uint32_t count, Scratch *scratch) {
  */
 static Vector deferred_only(const Vector *input, uint32_t count, Scratch *scratch) {
     Vector result = vector_allocate(FORM_INT, count, scratch);
-    if (flags_summary(input->flags, count) & FLAG_DEFERRED) {
-        result.flags = scratch_alloc(scratch, count);
-        for (uint32_t i = 0; i < count; i++)
-            result.flags[i] = input->flags[i] & FLAG_DEFERRED;
-    }
+    result.flags = flags_only_deferred(input->flags, count, scratch);
     return result;
 }
 
@@ -142,8 +138,12 @@ Vector logic_choose(ValueForm form, int scale, const Vector *condition, const Ve
 
     Vector result = vector_allocate(form, count, scratch);
     const void *const sides[] = {b->values, a->values};
-    for (uint32_t i = 0; i < count; i++)
-        values_set(result.values, form, i, values_get(sides[takes_a[i]], form, i));
+    if (form_width(form) == sizeof(int64_t))
+        for (uint32_t i = 0; i < count; i++)
+            ((int64_t *)result.values)[i] = ((const int64_t *)sides[takes_a[i]])[i];
+    else
+        for (uint32_t i = 0; i < count; i++)
+            ((Int128 *)result.values)[i] = ((const Int128 *)sides[takes_a[i]])[i];
     result.flags = flags_unite(choose_bytes(takes_a, a->flags, b->flags, 0, count, scratch),
                                truth.flags, count, scratch);
     result.scales = choose_bytes(takes_a, a->scales, b->scales, (uint8_t)scale, count, scratch);

@@ -1,9 +1,7 @@
 #include "engine/kernels/like.h"
 
-#include "base/cpu.h"
+#include "base/byte_search.h"
 #include "base/utf8.h"
-
-#define NO_MATCH SIZE_MAX
 
 LikePattern *like_compile(Bytes pattern, Scratch *memory) {
     LikePattern *like = scratch_alloc_zeroed(memory, sizeof *like);
@@ -33,33 +31,6 @@ LikePattern *like_compile(Bytes pattern, Scratch *memory) {
     like->piece_count = (int)(piece - like->pieces) + 1;
     return like;
 }
-
-#ifdef CPU_X86
-#include <immintrin.h>
-
-/*
- * Returns the end of the first occurrence of `needle`, or NO_MATCH. It tries 32 places at once, and
- * compares in full only where both the first and the last byte agree. Its loads may reach into the
- * slack.
- */
-TARGET_AVX2 static size_t find_bytes_avx2(Bytes text, Bytes needle) {
-    __m256i first = _mm256_set1_epi8((char)needle.data[0]),
-            last = _mm256_set1_epi8((char)needle.data[needle.size - 1]);
-    size_t starts = text.size - needle.size + 1;
-    for (size_t base = 0; base < starts; base += 32) {
-        __m256i heads = _mm256_loadu_si256((const __m256i *)(text.data + base));
-        __m256i tails = _mm256_loadu_si256((const __m256i *)(text.data + base + needle.size - 1));
-        uint32_t hits = (uint32_t)_mm256_movemask_epi8(
-            _mm256_and_si256(_mm256_cmpeq_epi8(heads, first), _mm256_cmpeq_epi8(tails, last)));
-        for (hits = _bzhi_u32(hits, (unsigned)LESSER(starts - base, 32)); hits; hits &= hits - 1) {
-            size_t at = base + (size_t)__builtin_ctz(hits);
-            if (memcmp(text.data + at, needle.data, needle.size) == 0)
-                return at + needle.size;
-        }
-    }
-    return NO_MATCH;
-}
-#endif
 
 /* Returns the number of bytes that `piece` matches at the start of `text`, or NO_MATCH. */
 static size_t match_at_start(const LikePiece *piece, Bytes text) {
@@ -100,12 +71,8 @@ static size_t search(const LikePiece *piece, Bytes text) {
         return NO_MATCH;
     if (piece->wild)
         return search_with_wildcards(piece, text, false);
-#ifdef CPU_X86
-    if (cpu_use_avx2)
-        return find_bytes_avx2(text, piece->text);
-#endif
-    const uint8_t *found = memmem(text.data, text.size, piece->text.data, piece->text.size);
-    return found ? (size_t)(found - text.data) + piece->text.size : NO_MATCH;
+    size_t start = bytes_find(text, piece->text);
+    return start == NO_MATCH ? NO_MATCH : start + piece->text.size;
 }
 
 static bool matches(const LikePattern *like, Bytes text) {
