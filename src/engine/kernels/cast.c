@@ -5,10 +5,6 @@
 #include "base/utf8.h"
 #include "engine/kernels/kernel_output.h"
 
-/* Integers and powers of ten up to these are exact doubles, so their quotient is rounded once. */
-#define EXACT_IN_DOUBLE (INT64_C(1) << 53)
-#define EXACT_POWERS_OF_TEN 22
-
 static bool is_point_in_time(ValueType type) {
     return type.id == TYPE_DATE || type_is_timestamp(type);
 }
@@ -107,14 +103,10 @@ static Vector cast_to_float(ValueType from, ValueType to, const Vector *input, u
                 kernel_output_defer(&output, i);
         }
     } else {
-        double divisor = (double)decimal_power(from.scale);
-        for (uint32_t i = 0; i < count; i++) {
-            Int128 value = exact_at(input->values, type_form(from), i);
-            out[i] = (double)(int64_t)value / divisor;
-            if (RARELY(value > EXACT_IN_DOUBLE || value < -EXACT_IN_DOUBLE ||
-                       from.scale > EXACT_POWERS_OF_TEN))
+        for (uint32_t i = 0; i < count; i++)
+            if (RARELY(!decimal_to_double(exact_at(input->values, type_form(from), i), from.scale,
+                                          &out[i])))
                 kernel_output_defer(&output, i);
-        }
     }
     return output.result;
 }
@@ -166,9 +158,38 @@ ALWAYS_INLINE bool cast_point(ValueType from, ValueType to, TimeZone *zone, int6
     return true;
 }
 
+/*
+ * Casts timestamps that all have the same offset from UTC, as neighbouring rows mostly do. Returns
+ * false, having done nothing, if they may not.
+ */
+static bool cast_within_period(ValueType from, ValueType to, TimeZone *zone, const int64_t *in,
+                               KernelOutput *output) {
+    const int64_t margin = 8 * MICROS_PER_DAY;
+    ZonePeriod period = {FIRST_MICROS, END_MICROS};
+    if (from.id == TYPE_DATE || to.limit || output->count == 0 || !micros_in_range(in[0]))
+        return false;
+    if (zone && crosses_zones(from, to)) {
+        const ZonePeriod *found = zone_period_of(zone, in[0]);
+        if (!found)
+            return false;
+        period = (ZonePeriod){GREATER(found->from, FIRST_MICROS), LESSER(found->until, END_MICROS),
+                              found->offset};
+    }
+    if (!integers_within(in, output->count, period.from + margin, period.until - margin))
+        return false;
+    kernel_output_scale(output, in, 1, to.id == TYPE_TIMESTAMPTZ ? -period.offset : period.offset);
+    int64_t *out = output->result.values;
+    for (uint32_t i = 0; to.id == TYPE_DATE && i < output->count; i++)
+        out[i] =
+            (int64_t)(((uint64_t)out[i] - (uint64_t)FIRST_MICROS) / MICROS_PER_DAY) + FIRST_DAY;
+    return true;
+}
+
 static Vector cast_points(ValueType from, ValueType to, TimeZone *zone, const Vector *input,
                           uint32_t count, Scratch *scratch) {
     KernelOutput output = kernel_output_allocate(FORM_INT, input->flags, count, scratch);
+    if (cast_within_period(from, to, zone, input->values, &output))
+        return output.result;
     int64_t *out = memcpy(output.result.values, input->values, count * sizeof *out);
     for (uint32_t i = 0; i < count; i++)
         if (RARELY(!cast_point(from, to, zone, &out[i])))
@@ -232,15 +253,20 @@ Vector cast_apply_unrounded(ValueType from, ValueType to, TimeZone *zone, const 
 }
 
 /*
- * Where clocks go back, the cast does not keep the values' order. So the bound is cast as if in
- * UTC, and moved outward by the largest offset that any zone can have.
+ * Where clocks go back, the cast does not keep the values' order. So the bound is moved by
+ * whichever of the offsets around it takes it furthest outward.
  */
-static bool cast_bound_across_zones(ValueType from, ValueType to, bool is_upper, int64_t *bound) {
+static bool cast_bound_across_zones(ValueType from, ValueType to, TimeZone *zone, bool is_upper,
+                                    int64_t *bound) {
     ValueType clock = type_of(TYPE_TIMESTAMP);
-    if (!cast_point(from, clock, NULL, bound))
+    int64_t lowest = 0, highest = 0;
+    if (!cast_point(from, clock, NULL, bound) ||
+        (!micros_infinite(*bound) && !zone_offsets_near(zone, *bound, &lowest, &highest)))
         return false;
-    if (!micros_infinite(*bound))
-        *bound += is_upper ? LARGEST_ZONE_SHIFT / 2 : -LARGEST_ZONE_SHIFT / 2;
+    if (to.id == TYPE_TIMESTAMPTZ)
+        *bound -= is_upper ? lowest : highest;
+    else
+        *bound += is_upper ? highest : lowest;
     return cast_point(clock, to, NULL, bound);
 }
 
@@ -253,7 +279,7 @@ bool cast_bound(ValueType from, ValueType to, TimeZone *zone, bool is_upper, Sca
         return true;
     }
     if (is_point_in_time(from) && crosses_zones(from, to) && !zone->is_fixed)
-        return cast_bound_across_zones(from, to, is_upper, &bound->integer);
+        return cast_bound_across_zones(from, to, zone, is_upper, &bound->integer);
 
     Vector result = cast_apply(from, to, zone, &(Vector){.values = bound}, 1, scratch);
     *bound = values_get(result.values, type_form(to), 0);

@@ -26,13 +26,25 @@ typedef struct TimeZone {
     ZonePeriod remembered[REMEMBERED_PERIODS]; /* the most recently used first */
 } TimeZone;
 
-/* Twice the furthest that any zone has been from UTC. */
-#define LARGEST_ZONE_SHIFT (32 * MICROS_PER_HOUR)
+/*
+ * Returns the period that holds `instant`, or NULL if the rules do not reach it. The period is
+ * valid until the next call.
+ */
+const ZonePeriod *zone_period_of(TimeZone *zone, int64_t instant);
 
 /* Returns false for a value that is infinite or out of range, or that the rules do not reach. */
 bool zone_to_local(TimeZone *zone, int64_t instant, int64_t *local);
 
-/* Also returns false near a change of offset, where a clock time may be missing or ambiguous. */
+/*
+ * Does the reverse. As in PostgreSQL, a clock time that occurs twice means the later instant, and
+ * one that is skipped is read with the offset before the change.
+ */
 bool zone_to_instant(TimeZone *zone, int64_t local, int64_t *instant);
+
+/*
+ * Finds the lowest and the highest offset that can apply to an instant or a clock time near `time`.
+ * Further away, no offset can make up for the distance.
+ */
+bool zone_offsets_near(TimeZone *zone, int64_t time, int64_t *lowest, int64_t *highest);
 
 #endif
