@@ -19,6 +19,11 @@ typedef struct Cell {
     uint8_t scale;
 } Cell;
 
+static inline Cell cell_at(const Vector *vector, ValueType type, uint32_t position) {
+    return (Cell){values_get(vector->values, type_form(type), position),
+                  vector_flag(vector, position), (uint8_t)shown_scale(type, vector, position)};
+}
+
 typedef struct BatchColumn {
     ValueType type;
     bool is_loaded;
