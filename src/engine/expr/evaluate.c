@@ -1,5 +1,7 @@
 #include "engine/expr/evaluate.h"
 
+#include "engine/expr/result_cache.h"
+
 /* Above this many entries, a cheap kernel is quicker on the rows themselves. */
 #define SMALL_DICTIONARY 4096
 
@@ -83,11 +85,6 @@ static void set_cell(Vector *vector, ValueForm form, uint32_t position, Cell cel
         vector->scales[position] = cell.scale;
 }
 
-static Cell get_cell(const Vector *vector, ValueType type, uint32_t position) {
-    return (Cell){values_get(vector->values, type_form(type), position),
-                  vector_flag(vector, position), (uint8_t)shown_scale(type, vector, position)};
-}
-
 /*
  * Fills in the memo for those of the `count` entries in `codes` that it lacks. If `codes` is NULL,
  * the entries are the `count` consecutive ones from `first`.
@@ -112,9 +109,12 @@ static void learn_entries(BatchExpr *expr, Batch *batch, const uint32_t *codes, 
     entries = vector_flatten(&entries, type_form(column->type), missing_count, &batch->scratch);
     Vector results =
         evaluate(expr, &(Frame){batch, missing_count, &batch->scratch, &entries}, NULL);
+    bool must_copy = expr->makes_text && type_form(expr->type) == FORM_BYTES;
     for (uint32_t i = 0; i < missing_count; i++) {
-        set_cell(&memo->results, type_form(expr->type), missing[i],
-                 get_cell(&results, expr->type, i));
+        Cell cell = cell_at(&results, expr->type, i);
+        if (must_copy)
+            cell.value.bytes = scratch_copy(&memo->memory, cell.value.bytes);
+        set_cell(&memo->results, type_form(expr->type), missing[i], cell);
         memo->flagged_count += vector_flag(&results, i) && vector_flag(&entries, i) != FLAG_NULL;
     }
     memo->unknown_count -= missing_count;
@@ -164,22 +164,49 @@ bool expr_remembers_entries(const BatchExpr *settled, const Batch *batch) {
     return input->codes && input->dictionary == expr->memo->results.dictionary;
 }
 
+bool expr_remembers_values(const BatchExpr *settled, const Batch *batch) {
+    const BatchExpr *expr = settled->args[0];
+    return expr->has_unknown && expr->sole_column >= 0 && !expr->keeps_nothing &&
+           batch->columns[expr->sole_column].is_loaded &&
+           batch->columns[expr->sole_column].type.id != TYPE_OPAQUE &&
+           (settled->cache ? result_cache_pays(settled->cache) : settled->host->cache_limit > 0);
+}
+
+/* Has the host compute a row, unless it has done so before for the same value of the one column. */
+static Cell compute(BatchExpr *settled, Batch *batch, uint32_t row, Scratch *memory) {
+    HostExpr *host = settled->host;
+    if (!expr_remembers_values(settled, batch))
+        return host->compute(host, row, settled->type, memory);
+    const Vector *input = &batch->columns[settled->sole_column].rows;
+    if (vector_flag(input, vector_position(input, row)))
+        return host->compute(host, row, settled->type, memory);
+    if (!settled->cache)
+        settled->cache = result_cache_create(batch, settled->sole_column, settled->type,
+                                             host->cache_limit, settled->memory->arena);
+    Cell result;
+    if (!result_cache_find(settled->cache, batch, row, &result)) {
+        result = host->compute(host, row, settled->type, memory);
+        result_cache_add(settled->cache, result);
+    }
+    return result;
+}
+
 Cell expr_settle_row(BatchExpr *settled, Batch *batch, uint32_t row) {
     BatchExpr *expr = settled->args[0];
     if (!expr_remembers_entries(settled, batch))
-        return settled->host->compute(settled->host, row, expr->type, &batch->scratch);
+        return compute(settled, batch, row, &batch->scratch);
 
     EntryMemo *memo = expr->memo;
     uint32_t code = batch->columns[expr->sole_column].rows.codes[row];
     if (!memo->is_known[code])
         learn_entries(expr, batch, &code, 0, 1);
     if (memo->results.flags[code] & FLAG_DEFERRED) {
-        Cell cell = settled->host->compute(settled->host, row, expr->type, &memo->memory);
+        Cell cell = compute(settled, batch, row, &memo->memory);
         set_cell(&memo->results, type_form(expr->type), code, cell);
         memo->flagged_count -= !cell.flag && vector_flag(&batch->columns[expr->sole_column].entries,
                                                          code) != FLAG_NULL;
     }
-    return get_cell(&memo->results, expr->type, code);
+    return cell_at(&memo->results, expr->type, code);
 }
 
 /* Returns a flat copy that may be written to. The vector must have flags. */

@@ -15,7 +15,8 @@
  * argument, and then has the host compute each deferred row from the original expression. If the
  * argument has a memo, the host's result is stored there, so the host runs once for each entry and
  * not for each row. It runs only for an entry that some row really has, so an unused entry cannot
- * cause an error.
+ * cause an error. Beyond one dictionary, and without any, results are kept by value while that
+ * pays.
  */
 #ifndef ENGINE_EVALUATE_H
 #define ENGINE_EVALUATE_H
@@ -48,5 +49,8 @@ Cell expr_settle_row(BatchExpr *settled, Batch *batch, uint32_t row);
 
 /* Returns whether expr_settle_row() will keep its results for this batch's rows in a memo. */
 bool expr_remembers_entries(const BatchExpr *settled, const Batch *batch);
+
+/* Returns whether it will keep them in a ResultCache, by the value of the expression's column. */
+bool expr_remembers_values(const BatchExpr *settled, const Batch *batch);
 
 #endif

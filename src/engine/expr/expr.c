@@ -17,6 +17,7 @@ BatchExpr *expr_create(ExprKind kind, ValueType type, BatchExpr *const *args, in
     for (int i = 0; i < arg_count; i++) {
         const BatchExpr *arg = expr->args[i] = args[i];
         expr->has_unknown |= arg->has_unknown;
+        expr->makes_text |= arg->makes_text;
         expr->is_costly |= arg->is_costly || type_form(arg->type) == FORM_BYTES;
         if (arg->sole_column != NO_COLUMN && arg->sole_column != expr->sole_column)
             expr->sole_column = expr->sole_column == NO_COLUMN ? arg->sole_column : SEVERAL_COLUMNS;
@@ -33,6 +34,15 @@ BatchExpr *expr_column(int column, ValueType type, Scratch *memory) {
 BatchExpr *expr_constant(Cell cell, ValueType type, Scratch *memory) {
     BatchExpr *expr = expr_create(EXPR_CONSTANT, type, NULL, 0, memory);
     expr->constant = cell;
+    return expr;
+}
+
+BatchExpr *expr_function(Function function, ValueType type, BatchExpr *const *args, int arg_count,
+                         Scratch *memory) {
+    BatchExpr *expr = expr_create(EXPR_FUNCTION, type, args, arg_count, memory);
+    expr->function = function;
+    expr->is_costly |= function.traits & IS_COSTLY;
+    expr->makes_text |= type_form(type) == FORM_BYTES && !(function.traits & CUTS_TEXT);
     return expr;
 }
 
@@ -60,9 +70,15 @@ static Vector apply_unknown(const BatchExpr *expr, const Vector *args, uint32_t 
 
 static Vector apply_function(const BatchExpr *expr, const Vector *args, uint32_t count,
                              Scratch *scratch) {
-    KernelOutput output = kernel_output_allocate(
-        type_form(expr->type), flags_of_all(expr, args, count, scratch), count, scratch);
-    expr->function(&output, args);
+    Operand *operands = SCRATCH_ARRAY(scratch, Operand, expr->arg_count);
+    for (int i = 0; i < expr->arg_count; i++)
+        operands[i] = (Operand){expr->args[i]->type, args[i], expr->args[i]->kind == EXPR_CONSTANT};
+    uint8_t *flags = flags_of_all(expr, args, count, scratch);
+    if (expr->function.traits & SEES_NULLS)
+        flags = flags_only_deferred(flags, count, scratch);
+    KernelOutput output = kernel_output_allocate(type_form(expr->type), flags, count, scratch);
+    expr->function.kernel(&output,
+                          &(Call){expr->type, operands, expr->arg_count, expr->function.setting});
     return output.result;
 }
 
@@ -79,6 +95,7 @@ Vector expr_apply(const BatchExpr *expr, const Vector *args, uint32_t count, Tim
     if (expr->kind == EXPR_UNKNOWN)
         return apply_unknown(expr, args, count, scratch);
     ValueType first = expr->args[0]->type;
+    zone = expr->zone ? expr->zone : zone;
     switch (expr->kind) {
     case EXPR_CAST:
         return cast_apply(first, expr->type, zone, args, count, scratch);

@@ -10,10 +10,9 @@
 #define ENGINE_EXPR_H
 
 #include "engine/batch/batch.h"
-#include "engine/kernels/arithmetic.h"
+#include "engine/functions/function.h"
 #include "engine/kernels/compare.h"
 #include "engine/kernels/date_fields.h"
-#include "engine/kernels/kernel_output.h"
 #include "engine/kernels/key_filter.h"
 #include "engine/kernels/like.h"
 #include "engine/kernels/value_set.h"
@@ -49,6 +48,7 @@ struct HostExpr {
      * deferred when `type` cannot hold the result. A string's bytes are allocated in `memory`.
      */
     Cell (*compute)(HostExpr *host, uint32_t row, ValueType type, Scratch *memory);
+    size_t cache_limit; /* the bytes that may go to remembering its results; see result_cache.h */
 };
 
 enum { NO_COLUMN = -1, SEVERAL_COLUMNS = -2 };
@@ -65,24 +65,28 @@ typedef struct BatchExpr {
         HostExpr *host; /* EXPR_SETTLED */
         Operation operation;
         DateField field;
-        FunctionKernel function;
+        Function function;
         Comparison comparison;
         ValueSet *set;
         LikePattern *pattern;
         const KeyFilter *key_filter;
     };
-    void *origin; /* the host's expression that this was translated from, or NULL */
+    TimeZone *zone; /* of a cast or a truncation that does not use the session's; or NULL */
+    void *origin;   /* the host's expression that this was translated from, or NULL */
 
     /* Set by expr_create(). */
     int sole_column;  /* the one column that it uses, or NO_COLUMN or SEVERAL_COLUMNS */
     bool has_unknown; /* there is an EXPR_UNKNOWN node in this tree */
     bool is_costly;   /* computing a row costs more than looking its result up by dictionary code */
+    bool
+        makes_text; /* a kernel in this tree writes bytes, which last only as long as its scratch */
 
     /* Evaluation keeps `repeated` and `memo` between batches, unless `keeps_nothing` is set. */
     bool keeps_nothing;
     Scratch *memory;
     Vector repeated; /* for a constant: its value, `repeated.entries` times */
     struct EntryMemo *memo;
+    struct ResultCache *cache; /* for a settled node */
 } BatchExpr;
 
 /* Creates a node, with a copy of `args`. The caller then sets the union's member for `kind`. */
@@ -90,6 +94,8 @@ BatchExpr *expr_create(ExprKind kind, ValueType type, BatchExpr *const *args, in
                        Scratch *memory);
 BatchExpr *expr_column(int column, ValueType type, Scratch *memory);
 BatchExpr *expr_constant(Cell cell, ValueType type, Scratch *memory);
+BatchExpr *expr_function(Function function, ValueType type, BatchExpr *const *args, int arg_count,
+                         Scratch *memory);
 
 /* Sets `used[c]` for each column c that the expression uses. */
 void expr_mark_columns(const BatchExpr *expr, bool *used);

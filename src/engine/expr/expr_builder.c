@@ -4,11 +4,17 @@
 
 static BatchExpr *node(const ExprBuilder *builder, ExprKind kind, ValueType type, BatchExpr *a,
                        BatchExpr *b) {
-    return expr_create(kind, type, (BatchExpr *[]){a, b}, b ? 2 : 1, builder->memory);
+    BatchExpr *expr = expr_create(kind, type, (BatchExpr *[]){a, b}, b ? 2 : 1, builder->memory);
+    expr->zone = builder->names_zone ? builder->zone : NULL;
+    return expr;
 }
 
 BatchExpr *build_integer(const ExprBuilder *builder, TypeId type, int64_t value) {
     return expr_constant((Cell){.value.integer = value}, type_of(type), builder->memory);
+}
+
+BatchExpr *build_float(const ExprBuilder *builder, double value) {
+    return expr_constant((Cell){.value.real = value}, type_of(TYPE_FLOAT8), builder->memory);
 }
 
 BatchExpr *build_null(const ExprBuilder *builder, ValueType type) {
@@ -182,8 +188,8 @@ BatchExpr *build_arithmetic(const ExprBuilder *builder, Operation operation, Typ
     else if (type_is_float(result))
         has_kernel = type_is_float(x) && type_is_float(y) && operation != OPERATION_MODULO;
     else if (type_is_integer(result))
-        has_kernel =
-            (type_is_integer(x) && type_is_integer(y)) || (x.id == TYPE_DATE && y.id == TYPE_DATE);
+        has_kernel = (type_is_integer(x) && type_is_integer(y)) ||
+                     (x.id == y.id && (x.id == TYPE_DATE || type_is_timestamp(x)));
     else
         has_kernel = (result_id == TYPE_DATE || type_is_timestamp(result)) && x.id == result_id &&
                      type_is_integer(y);
@@ -199,24 +205,45 @@ static bool is_null_constant(const BatchExpr *expr) {
     return expr->kind == EXPR_CONSTANT && expr->constant.flag;
 }
 
+bool build_common_type(const ExprBuilder *builder, BatchExpr **values, int count, ValueType *type) {
+    bool has_type = false;
+    for (int i = 0; i < count; i++) {
+        if (!values[i] || values[i]->type.id != values[0]->type.id ||
+            values[i]->type.id == TYPE_DURATION)
+            return false;
+        ValueType own = values[i]->type;
+        if (i == 0)
+            *type = own.id == TYPE_DECIMAL ? own : type_of(own.id);
+        if (own.id != TYPE_DECIMAL || is_null_constant(values[i]))
+            continue;
+        /* Each value keeps its own number of digits after the point. */
+        *type = has_type
+                    ? common_decimal(*type, own, 0,
+                                     type->is_loose || own.is_loose || type->scale != own.scale)
+                    : own;
+        has_type = true;
+    }
+    for (int i = 0; i < count && type->id == TYPE_DECIMAL; i++)
+        values[i] = is_null_constant(values[i]) ? build_null(builder, *type)
+                                                : build_cast(builder, values[i], *type);
+    return count > 0;
+}
+
 BatchExpr *build_choice(const ExprBuilder *builder, BatchExpr *condition, BatchExpr *a,
                         BatchExpr *b) {
-    if (!condition || !a || !b || a->type.id != b->type.id || a->type.id == TYPE_DURATION)
-        return NULL;
-    if (is_null_constant(a))
-        a = build_null(builder, b->type);
-    if (is_null_constant(b))
-        b = build_null(builder, a->type);
-    ValueType type = type_of(a->type.id);
-    if (type.id == TYPE_DECIMAL) {
-        /* Each branch keeps its own number of digits after the point. */
-        type =
-            common_decimal(a->type, b->type, 0,
-                           a->type.is_loose || b->type.is_loose || a->type.scale != b->type.scale);
-        a = build_cast(builder, a, type);
-        b = build_cast(builder, b, type);
-    }
-    return expr_create(EXPR_CHOOSE, type, (BatchExpr *[]){condition, a, b}, 3, builder->memory);
+    BatchExpr *args[] = {condition, a, b};
+    ValueType type;
+    return condition && build_common_type(builder, args + 1, 2, &type)
+               ? expr_create(EXPR_CHOOSE, type, args, 3, builder->memory)
+               : NULL;
+}
+
+BatchExpr *build_function(const ExprBuilder *builder, Function function, ValueType type,
+                          BatchExpr *const *args, int count) {
+    for (int i = 0; i < count; i++)
+        if (!args[i])
+            return NULL;
+    return expr_function(function, type, args, count, builder->memory);
 }
 
 BatchExpr *build_date_function(const ExprBuilder *builder, ExprKind kind, DateField field,
@@ -228,15 +255,12 @@ BatchExpr *build_date_function(const ExprBuilder *builder, ExprKind kind, DateFi
         if (field > DATE_YEAR || !type_is_timestamp(type))
             return NULL;
     } else {
-        /* A date has no time fields, and its epoch has no fraction. */
-        bool has_fraction = field == DATE_SECOND || field == DATE_EPOCH;
-        if (type.id == TYPE_DATE ? field < DATE_DAY || has_fraction : !type_is_timestamp(type))
+        /* A date has no time fields. */
+        if (type.id == TYPE_DATE ? field < DATE_DAY : !type_is_timestamp(type))
             return NULL;
-        if (type.id != TYPE_TIMESTAMP && field != DATE_EPOCH)
+        if (type.id != TYPE_TIMESTAMP)
             value = build_cast(builder, value, type_of(TYPE_TIMESTAMP));
-        /* The epoch of a far date is larger, or less precise, than any fixed type allows. */
-        type = decimal_type(field == DATE_EPOCH ? NARROW_DIGITS : 8, has_fraction ? 6 : 0,
-                            field == DATE_EPOCH);
+        type = decimal_type(8, field == DATE_SECOND ? 6 : 0, false);
     }
     BatchExpr *expr = node(builder, kind, type, value, NULL);
     expr->field = field;

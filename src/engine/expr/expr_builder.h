@@ -11,9 +11,11 @@
 typedef struct ExprBuilder {
     Scratch *memory;
     TimeZone *zone;
+    bool names_zone; /* `zone` is one that the query names, and not the session's */
 } ExprBuilder;
 
 BatchExpr *build_integer(const ExprBuilder *builder, TypeId type, int64_t value);
+BatchExpr *build_float(const ExprBuilder *builder, double value);
 BatchExpr *build_null(const ExprBuilder *builder, ValueType type);
 BatchExpr *build_cast(const ExprBuilder *builder, BatchExpr *value, ValueType type);
 
@@ -33,6 +35,15 @@ BatchExpr *build_arithmetic(const ExprBuilder *builder, Operation operation, Typ
                             BatchExpr *a, BatchExpr *b);
 BatchExpr *build_choice(const ExprBuilder *builder, BatchExpr *condition, BatchExpr *a,
                         BatchExpr *b);
+
+/*
+ * Casts the values in place to one type that changes neither them nor the digits that they show.
+ * Returns false if there is none.
+ */
+bool build_common_type(const ExprBuilder *builder, BatchExpr **values, int count, ValueType *type);
+
+BatchExpr *build_function(const ExprBuilder *builder, Function function, ValueType type,
+                          BatchExpr *const *args, int count);
 
 /* `kind` is EXPR_TRUNCATE, or EXPR_EXTRACT, which gives a decimal. */
 BatchExpr *build_date_function(const ExprBuilder *builder, ExprKind kind, DateField field,

@@ -193,7 +193,8 @@ uint32_t filters_worth_settling(const FilterList *list, const Batch *batch) {
     uint32_t bits = 0;
     for (int i = 0; i < list->count && list->filters[i].may_settle; i++)
         if (!list->filters[i].holds_for_file &&
-            expr_remembers_entries(list->filters[i].settled, batch))
+            (expr_remembers_entries(list->filters[i].settled, batch) ||
+             expr_remembers_values(list->filters[i].settled, batch)))
             bits |= filter_bit(i);
     return bits;
 }

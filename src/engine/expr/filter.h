@@ -77,8 +77,8 @@ void filters_settle(FilterList *list, Batch *batch);
 void filters_keep_passing(FilterList *list, Batch *batch);
 
 /*
- * Returns the bits of the filters whose results are remembered by dictionary entry. Settling one of
- * those for a row also decides it for later rows with the same entry.
+ * Returns the bits of the filters whose results are remembered by dictionary entry or by value.
+ * Settling one of those for a row also decides it for later rows with the same one.
  */
 uint32_t filters_worth_settling(const FilterList *list, const Batch *batch);
 

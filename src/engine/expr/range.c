@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/utf8.h"
 #include "engine/kernels/cast.h"
 
 ValueRange range_of_anything(ValueType type) {
@@ -141,12 +142,58 @@ static bool apply_to_bound(const BatchExpr *expr, Scalar a, Scalar b, const Rang
     return !vector_flag(&result, 0);
 }
 
+/* Runs the node's kernel on a bound of the argument that varies, and the constants of the others.
+ */
+static bool apply_with_constants(const BatchExpr *expr, const BatchExpr *varying,
+                                 const RangeContext *context, Scalar *bound) {
+    Vector *args = SCRATCH_ARRAY(context->scratch, Vector, expr->arg_count);
+    Scalar input = *bound;
+    if (type_form(varying->type) == FORM_BYTES) {
+        /* A bound has no slack, and may be cut short in the middle of a character. */
+        input.bytes = scratch_copy(context->scratch, input.bytes);
+        if (!utf8_is_valid(input.bytes))
+            return false;
+    }
+    for (int i = 0; i < expr->arg_count; i++)
+        args[i] = (Vector){expr->args[i] == varying ? &input : &expr->args[i]->constant.value};
+    Vector result = expr_apply(expr, args, 1, context->zone, context->scratch);
+    *bound = values_get(result.values, type_form(expr->type), 0);
+    return !vector_flag(&result, 0);
+}
+
+/* The result of `expr` must rise or fall with `varying`, whose range is given. */
+static ValueRange range_between_ends(const BatchExpr *expr, const BatchExpr *varying,
+                                     ValueRange range, const RangeContext *context) {
+    range.has_min = range.has_max = range.has_min && range.has_max &&
+                                    apply_with_constants(expr, varying, context, &range.min) &&
+                                    apply_with_constants(expr, varying, context, &range.max);
+    if (range.has_min && scalar_compare(type_form(expr->type), range.min, range.max) > 0) {
+        Scalar highest = range.min;
+        range.min = range.max;
+        range.max = highest;
+    }
+    range.may_be_nan &= type_is_float(expr->type);
+    return range;
+}
+
+static bool is_ordinary_constant(const BatchExpr *expr) {
+    return expr->kind == EXPR_CONSTANT && !expr->constant.flag &&
+           (!type_is_float(expr->type) || isfinite(expr->constant.value.real));
+}
+
 static ValueRange range_of_arithmetic(const BatchExpr *expr, ValueRange a, ValueRange b,
                                       const RangeContext *context) {
     ValueRange range = range_without_bounds(may_be_value(a) ? b : a, expr->type);
     range.may_be_null = a.may_be_null || b.may_be_null;
-    if (expr->operation > OPERATION_SUBTRACT || type_is_float(expr->type))
-        return range;
+    if (expr->operation > OPERATION_SUBTRACT || type_is_float(expr->type)) {
+        /* Infinity times zero is NaN, so a float's range is sure only if both its ends are. */
+        ValueRange between = range;
+        if (expr->operation != OPERATION_MODULO && is_ordinary_constant(expr->args[1]))
+            between = range_between_ends(expr, expr->args[0], a, context);
+        else if (expr->operation <= OPERATION_MULTIPLY && is_ordinary_constant(expr->args[0]))
+            between = range_between_ends(expr, expr->args[1], b, context);
+        return between.has_min ? between : range;
+    }
     bool adds = expr->operation == OPERATION_ADD;
     range.has_min = a.has_min && (adds ? b.has_min : b.has_max) &&
                     apply_to_bound(expr, a.min, adds ? b.min : b.max, context, &range.min);
@@ -169,15 +216,15 @@ static ValueRange range_of_monotonic(const BatchExpr *expr, ValueRange range,
  * range into clock times, truncates those, and turns them back. Each cast widens the range enough
  * for any offset.
  */
-static ValueRange range_of_zoned_truncation(const BatchExpr *expr, ValueRange range,
+static ValueRange range_of_zoned_truncation(const BatchExpr *expr, ValueRange range, TimeZone *zone,
                                             const RangeContext *context) {
     ValueType instant = type_of(TYPE_TIMESTAMPTZ), clock = type_of(TYPE_TIMESTAMP);
     BatchExpr input = {.type = clock}, *args = &input;
     BatchExpr on_clocks = {
         .kind = EXPR_TRUNCATE, .type = clock, .arg_count = 1, .args = &args, .field = expr->field};
-    range = range_of_monotonic(
-        &on_clocks, range_of_cast(range, instant, clock, context->zone, context->scratch), context);
-    return range_of_cast(range, clock, instant, context->zone, context->scratch);
+    ValueRange clocks = range_of_cast(range, instant, clock, zone, context->scratch),
+               truncated = range_of_monotonic(&on_clocks, clocks, context);
+    return range_of_cast(truncated, clock, instant, zone, context->scratch);
 }
 
 static ValueRange range_of_extraction(const BatchExpr *expr, ValueRange range,
@@ -185,10 +232,10 @@ static ValueRange range_of_extraction(const BatchExpr *expr, ValueRange range,
     /* Some fields of an infinite time are NULL. */
     bool may_be_infinite = !range.has_min || !range.has_max || micros_infinite(range.min.integer) ||
                            micros_infinite(range.max.integer);
-    bool is_monotonic = expr->field == DATE_YEAR || expr->field == DATE_EPOCH;
     range.may_be_null |= may_be_infinite;
-    return is_monotonic ? range_of_monotonic(expr, range, context)
-                        : range_without_bounds(range, expr->type);
+    return expr->field == DATE_YEAR || expr->field == DATE_ISO_YEAR
+               ? range_of_monotonic(expr, range, context)
+               : range_without_bounds(range, expr->type);
 }
 
 static ValueRange range_of_call(const BatchExpr *expr, bool is_strict,
@@ -197,6 +244,67 @@ static ValueRange range_of_call(const BatchExpr *expr, bool is_strict,
         if (!may_be_value(expr_range(expr->args[i], context)))
             return (ValueRange){.may_be_null = true};
     return range_of_anything(expr->type);
+}
+
+/* Moves a bound outward by the error that IS_NEARLY_MONOTONIC allows. */
+static void loosen(Scalar *bound, ValueType type, int direction) {
+    ValueForm form = type_form(type);
+    Int128 value = exact_at(bound, form, 0),
+           error = type.id == TYPE_DECIMAL ? (Int128)magnitude_of(value) / decimal_power(15) + 1
+                                           : MICROS_PER_DAY;
+    value += direction * error;
+    set_exact(bound, form, 0,
+              type.id == TYPE_DECIMAL
+                  ? GREATER(LESSER(value, type_highest(type)), type_lowest(type))
+                  : value);
+}
+
+static ValueRange range_of_function(const BatchExpr *expr, const RangeContext *context) {
+    unsigned traits = expr->function.traits;
+    if (!expr_is_monotonic(expr))
+        return range_of_call(expr, !(traits & SEES_NULLS), context);
+    ValueRange range =
+        range_between_ends(expr, expr->args[0], expr_range(expr->args[0], context), context);
+    /* A value that is left to the host, such as an infinite time, may give NULL or NaN. */
+    if (!range.has_min)
+        return may_be_value(range) || type_is_float(expr->args[0]->type)
+                   ? range_of_anything(expr->type)
+                   : range;
+    if (traits & IS_NEARLY_MONOTONIC) {
+        loosen(&range.min, expr->type, -1);
+        loosen(&range.max, expr->type, 1);
+    }
+    return range;
+}
+
+bool expr_is_monotonic(const BatchExpr *function) {
+    for (int i = 1; i < function->arg_count; i++)
+        if (!is_ordinary_constant(function->args[i]))
+            return false;
+    return function->function.traits & (IS_MONOTONIC | IS_NEARLY_MONOTONIC);
+}
+
+/* Returns a range that holds both. */
+static ValueRange united(ValueForm form, ValueRange a, ValueRange b) {
+    ValueRange range = a.may_be_ordinary ? a : b;
+    if (a.may_be_ordinary && b.may_be_ordinary) {
+        if ((range.has_min &= b.has_min) && scalar_compare(form, b.min, a.min) < 0)
+            range.min = b.min;
+        if ((range.has_max &= b.has_max) && scalar_compare(form, b.max, a.max) > 0)
+            range.max = b.max;
+    }
+    range.may_be_null = a.may_be_null || b.may_be_null;
+    range.may_be_nan = a.may_be_nan || b.may_be_nan;
+    return range;
+}
+
+static ValueRange range_of_choice(const BatchExpr *expr, const RangeContext *context) {
+    ValueRange condition = expr_range(expr->args[0], context), range = {0};
+    if (range_may_be_true(condition))
+        range = expr_range(expr->args[1], context);
+    if (may_be_false(condition) || condition.may_be_null)
+        range = united(type_form(expr->type), range, expr_range(expr->args[2], context));
+    return range;
 }
 
 ValueRange expr_range(const BatchExpr *expr, const RangeContext *context) {
@@ -208,27 +316,28 @@ ValueRange expr_range(const BatchExpr *expr, const RangeContext *context) {
     case EXPR_UNKNOWN:
         return range_of_call(expr, expr->is_strict, context);
     case EXPR_FUNCTION:
-        return range_of_call(expr, true, context);
+        return range_of_function(expr, context);
     case EXPR_AND:
     case EXPR_OR:
         return range_of_connective(expr, context);
     case EXPR_CHOOSE:
-        return range_of_anything(expr->type);
+        return range_of_choice(expr, context);
     default:
         break;
     }
 
     ValueType type = expr->args[0]->type;
     ValueRange first = expr_range(expr->args[0], context);
+    TimeZone *zone = expr->zone ? expr->zone : context->zone;
     switch (expr->kind) {
     case EXPR_CAST:
-        return range_of_cast(first, type, expr->type, context->zone, context->scratch);
+        return range_of_cast(first, type, expr->type, zone, context->scratch);
     case EXPR_ARITHMETIC:
         return range_of_arithmetic(expr, first, expr_range(expr->args[1], context), context);
     case EXPR_TRUNCATE:
-        return (type.id == TYPE_TIMESTAMPTZ && !context->zone->is_fixed
-                    ? range_of_zoned_truncation
-                    : range_of_monotonic)(expr, first, context);
+        return type.id == TYPE_TIMESTAMPTZ && !zone->is_fixed
+                   ? range_of_zoned_truncation(expr, first, zone, context)
+                   : range_of_monotonic(expr, first, context);
     case EXPR_EXTRACT:
         return range_of_extraction(expr, first, context);
     case EXPR_COMPARE: {

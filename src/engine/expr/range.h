@@ -37,6 +37,9 @@ ValueRange range_of_cast(ValueRange range, ValueType from, ValueType to, TimeZon
 
 ValueRange expr_range(const BatchExpr *expr, const RangeContext *context);
 
+/* Returns whether the range of an EXPR_FUNCTION follows from that of its first argument. */
+bool expr_is_monotonic(const BatchExpr *function);
+
 static inline bool range_may_be_true(ValueRange range) {
     return range.may_be_ordinary && (!range.has_max || range.max.integer);
 }

@@ -90,7 +90,7 @@ static int64_t day_of_year(int64_t day) {
     return day - calendar_days_of((CivilDate){calendar_date_of(day).year, 1, 1}) + 1;
 }
 
-static int64_t field_of_day(DateField field, int64_t day) {
+int64_t date_field_of_day(DateField field, int64_t day) {
     switch (field) {
     case DATE_DAY_OF_WEEK:
         return (days_since_monday(day) + 1) % 7;
@@ -101,6 +101,8 @@ static int64_t field_of_day(DateField field, int64_t day) {
     /* An ISO week belongs to the year of its Thursday. */
     case DATE_WEEK:
         return (day_of_year(day - days_since_monday(day) + 3) + 6) / 7;
+    case DATE_ISO_YEAR:
+        return date_field_of_day(DATE_YEAR, day - days_since_monday(day) + 3);
     default:
         break;
     }
@@ -111,14 +113,27 @@ static int64_t field_of_day(DateField field, int64_t day) {
     return field == DATE_DAY ? date.day : field == DATE_MONTH ? date.month : (date.month + 2) / 3;
 }
 
+/* Neighbouring rows tend to be near in time, so a whole batch often lies within one field's
+ * stretch. */
+static bool extract_at_once(DateField field, const int64_t *in, KernelOutput *output) {
+    if (field < DATE_DAY || output->count == 0 || in[0] < 0 || in[0] > -FIRST_MICROS)
+        return false;
+    Stretch stretch = stretch_around(field <= DATE_YEAR ? field : DATE_DAY, in[0]);
+    if (in[output->count - 1] >= stretch.end ||
+        !integers_within(in, output->count, stretch.start, stretch.end - 1))
+        return false;
+    kernel_output_scale(output, in, 0, date_field_of_day(field, in[0] / MICROS_PER_DAY));
+    return true;
+}
+
 Vector date_extract(DateField field, const Vector *input, uint32_t count, Scratch *scratch) {
     KernelOutput output = kernel_output_allocate(FORM_INT, input->flags, count, scratch);
+    if (extract_at_once(field, input->values, &output))
+        return output.result;
     int64_t *out = output.result.values, last_day = INT64_MIN, last_value = 0;
     for (uint32_t i = 0; i < count; i++) {
         int64_t micros = ((const int64_t *)input->values)[i];
-        /* An epoch must also fit a narrow decimal. */
-        if (RARELY(micros < FIRST_MICROS ||
-                   micros > (field == DATE_EPOCH ? -FIRST_MICROS : END_MICROS))) {
+        if (RARELY(!micros_in_range(micros))) {
             kernel_output_defer(&output, i);
             micros = 0;
         }
@@ -133,12 +148,9 @@ Vector date_extract(DateField field, const Vector *input, uint32_t count, Scratc
         case DATE_HOUR:
             out[i] = time / MICROS_PER_HOUR;
             break;
-        case DATE_EPOCH:
-            out[i] = micros + MICROS_FROM_1970_TO_2000;
-            break;
         default:
             if (day != last_day)
-                last_value = field_of_day(field, day);
+                last_value = date_field_of_day(field, day);
             last_day = day;
             out[i] = last_value;
         }

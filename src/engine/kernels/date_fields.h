@@ -21,14 +21,17 @@ typedef enum DateField {
     DATE_DAY_OF_WEEK,
     DATE_ISO_DAY_OF_WEEK,
     DATE_DAY_OF_YEAR,
-    DATE_EPOCH
+    DATE_ISO_YEAR
 } DateField;
 
 /* With a `zone`, the values are instants, and are truncated by that zone's clocks. */
 Vector date_truncate(DateField field, TimeZone *zone, const Vector *input, uint32_t count,
                      Scratch *scratch);
 
-/* Seconds and epochs are returned in microseconds, which makes them decimals of scale 6. */
+/* `field` must be DATE_DAY or a later one. */
+int64_t date_field_of_day(DateField field, int64_t day);
+
+/* Seconds are returned in microseconds, which makes them decimals of scale 6. */
 Vector date_extract(DateField field, const Vector *input, uint32_t count, Scratch *scratch);
 
 #endif

@@ -15,12 +15,6 @@ typedef struct KernelOutput {
     bool owns_flags;
 } KernelOutput;
 
-/*
- * The kernel of a SQL function that gives NULL for a NULL argument. It sets each value of `output`,
- * which already has the flags of the flat `args`.
- */
-typedef void (*FunctionKernel)(KernelOutput *output, const Vector *args);
-
 /* Starts a result with undefined values. It shares `flags`, which may be NULL. */
 static inline KernelOutput kernel_output_allocate(ValueForm form, uint8_t *flags, uint32_t count,
                                                   Scratch *scratch) {

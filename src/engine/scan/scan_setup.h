@@ -26,6 +26,7 @@ typedef enum ScanCounter {
     COUNT_ROWS_FILTERED,
     COUNT_ROWS_WITHOUT_PARTNER, /* dropped by the run-time filter of a join */
     COUNT_ROWS_CUT_OFF,
+    COUNT_VALUES_BY_HOST, /* computed for one row, where no kernel could */
     COUNT_BYTES_READ,
     COUNT_REQUESTS,
     /* The rest are kept for the operators above a scan. */

@@ -33,6 +33,7 @@ struct BatchInput {
 
     BatchSource *source;
     EntryDatums *entry_datums; /* for each column */
+    int64_t *values_by_host;   /* a counter for EXPLAIN ANALYZE; may be NULL */
 };
 
 /* A rule_for() under which make_datum() makes every value of the opaque type. */

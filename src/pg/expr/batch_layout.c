@@ -1,38 +1,14 @@
 #include "pg/expr/batch_layout.h"
 
 #include "executor/executor.h"
-#include "pgtime.h"
 
+#include "pg/values/time_zones.h"
 #include "pg/values/types.h"
-
-/* Tells the engine a zone's offset from UTC at `instant`, and until when that offset holds. */
-static bool find_zone_period(const TimeZone *zone, int64_t instant, ZonePeriod *period) {
-    const int64 shift = MICROS_FROM_1970_TO_2000 / MICROS_PER_SECOND;
-    pg_time_t seconds = floor_divide(instant, MICROS_PER_SECOND) + shift, change;
-    long offset, next_offset;
-    int is_summer, next_is_summer;
-    int found = pg_next_dst_boundary(&seconds, &offset, &is_summer, &change, &next_offset,
-                                     &next_is_summer, zone->rules);
-    if (found < 0)
-        return false;
-    bool changes = found && change - shift < END_MICROS / MICROS_PER_SECOND;
-    *period =
-        (ZonePeriod){zone->is_fixed ? INT64_MIN : instant,
-                     changes && !zone->is_fixed ? (change - shift) * MICROS_PER_SECOND : INT64_MAX,
-                     offset * MICROS_PER_SECOND};
-    return true;
-}
-
-static TimeZone zone_of_session(void) {
-    long offset;
-    return (TimeZone){find_zone_period, session_timezone,
-                      pg_get_timezone_offset(session_timezone, &offset)};
-}
 
 bool batch_layout_follow_time_zone(BatchLayout *layout) {
     if (layout->zone.rules == session_timezone)
         return false;
-    layout->zone = zone_of_session();
+    layout->zone = time_zone_of(session_timezone);
     return true;
 }
 
@@ -44,7 +20,7 @@ BatchLayout batch_layout_of(TupleDesc descriptor, List *attributes, EState *esta
                           .attributes = palloc(count * sizeof(AttrNumber)),
                           .types = palloc(count * sizeof(ValueType)),
                           .column_of_attribute = palloc(descriptor->natts * sizeof(int)),
-                          .zone = zone_of_session(),
+                          .zone = time_zone_of(session_timezone),
                           .evaluation =
                               estate ? CreateExprContext(estate) : CreateStandaloneExprContext(),
                           .row = MakeSingleTupleTableSlot(descriptor, &TTSOpsVirtual)};

@@ -10,6 +10,9 @@
 #include "pg/values/datum.h"
 #include "pg/values/types.h"
 
+/* A larger cache of results would miss the processor's own on nearly every look-up. */
+#define LARGEST_RESULT_CACHE ((size_t)64 << 20)
+
 typedef struct HostedExpr {
     HostExpr host;
     Pass *pass;
@@ -49,6 +52,8 @@ static Datum evaluate_row(HostedExpr *hosted, uint32_t row, bool *is_null) {
     ListCell *cell;
 
     CHECK_FOR_INTERRUPTS();
+    if (pass->input->values_by_host)
+        ++*pass->input->values_by_host;
     ResetExprContext(layout->evaluation);
     scratch_reset(&pass->row_memory);
     MemoryContext caller = MemoryContextSwitchTo(layout->evaluation->ecxt_per_tuple_memory);
@@ -79,7 +84,8 @@ static Cell compute_cell(HostExpr *host, uint32_t row, ValueType type, Scratch *
 
 BatchExpr *host_expr_over(Pass *pass, BatchExpr *expr) {
     HostedExpr *hosted = SCRATCH_ARRAY(&pass->memory, HostedExpr, 1);
-    *hosted = (HostedExpr){{compute_cell}, pass, expr->origin};
+    *hosted = (HostedExpr){
+        {compute_cell, Min(get_hash_memory_limit(), LARGEST_RESULT_CACHE)}, pass, expr->origin};
     BatchExpr *settled = expr_create(EXPR_SETTLED, expr->type, &expr, 1, &pass->memory);
     settled->host = &hosted->host;
     return settled;

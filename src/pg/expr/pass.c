@@ -16,7 +16,7 @@ BatchExpr *pass_translate(Pass *pass, Expr *expr, KnownParameters known, Reach r
         translate_expr(&translator, fold_constants(expr, known, reach, layout->evaluation));
     if (obstacle)
         *obstacle =
-            result->has_unknown || translator.has_function_kernel ? translator.obstacle : NULL;
+            result->has_unknown || translator.has_unbounded_kernel ? translator.obstacle : NULL;
     MemoryContextSwitchTo(caller);
     return result;
 }

@@ -1,12 +1,16 @@
 #include "pg/expr/translate.h"
 
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "engine/functions/greatest.h"
+#include "pg/expr/text_calls.h"
 #include "pg/expr/translate_call.h"
+#include "pg/values/collation.h"
 #include "pg/values/types.h"
 
 /* An expression that is deeper or larger than this is left to PostgreSQL; see exceeds(). */
@@ -152,6 +156,28 @@ static BatchExpr *translate_coalesce(Translator *translator, const CoalesceExpr 
     return result;
 }
 
+static BatchExpr *translate_null_if(Translator *translator, const NullIfExpr *expr) {
+    const ExprBuilder *builder = &translator->builder;
+    BatchExpr **args = translate_operands(translator, expr->args);
+    return build_choice(builder,
+                        translate_compared(translator, comparison_of_operator(expr->opno),
+                                           expr->inputcollid, args[0], args[1]),
+                        build_null(builder, args[0]->type), args[0]);
+}
+
+static BatchExpr *translate_greatest(Translator *translator, const MinMaxExpr *expr) {
+    int count = list_length(expr->args);
+    BatchExpr **args = translate_operands(translator, expr->args);
+    ValueType type;
+    if (!build_common_type(&translator->builder, args, count, &type) || type.id == TYPE_OPAQUE ||
+        (type.id == TYPE_TEXT &&
+         !(collation_orders_bytes(expr->inputcollid) && GetDatabaseEncoding() == PG_UTF8)))
+        return NULL;
+    return translate_kernel(
+        translator, (Function){expr->op == IS_GREATEST ? greatest_value : least_value, SEES_NULLS},
+        type, args, count);
+}
+
 static BatchExpr *translate_relabel(Translator *translator, RelabelType *expr) {
     BatchExpr *value = translate_expr(translator, expr->arg);
     bool keeps_base = getBaseType(exprType((Node *)expr->arg)) == getBaseType(expr->resulttype);
@@ -190,6 +216,14 @@ static BatchExpr *translate_known(Translator *translator, Expr *expr) {
         return translate_case(translator, (CaseExpr *)expr);
     case T_CoalesceExpr:
         return translate_coalesce(translator, (CoalesceExpr *)expr);
+    case T_NullIfExpr:
+        return translate_null_if(translator, (NullIfExpr *)expr);
+    case T_MinMaxExpr:
+        return translate_greatest(translator, (MinMaxExpr *)expr);
+    case T_RowCompareExpr:
+        return translate_row_comparison(translator, (RowCompareExpr *)expr);
+    case T_CoerceViaIO:
+        return translate_text_cast(translator, (CoerceViaIO *)expr);
     case T_OpExpr:
         return translate_operator(translator, (OpExpr *)expr);
     case T_ScalarArrayOpExpr:

@@ -6,16 +6,42 @@
 #include "utils/lsyscache.h"
 
 #include "base/utf8.h"
+#include "engine/expr/range.h"
 #include "pg/values/datum.h"
 #include "pg/values/types.h"
 
 const char RUN_TIME_OBSTACLE[] = "not until a value is known, at run time";
 const char UNBOUNDED_OBSTACLE[] = "an operator, function or type has no known bounds";
+const char COLLATION_OBSTACLE[] = "the collation does not compare text by its bytes";
 
 BatchExpr *translation_obstacle(Translator *translator, const char *obstacle) {
     if (!translator->obstacle)
         translator->obstacle = obstacle;
     return NULL;
+}
+
+BatchExpr **translate_operands(Translator *translator, List *operands) {
+    BatchExpr **translated =
+        SCRATCH_ARRAY(translator->builder.memory, BatchExpr *, list_length(operands));
+    for (int i = 0; i < list_length(operands); i++)
+        translated[i] = translate_operand(translator, list_nth(operands, i));
+    return translated;
+}
+
+BatchExpr *translate_kernel(Translator *translator, Function function, ValueType type,
+                            BatchExpr *const *args, int count) {
+    BatchExpr *expr = build_function(&translator->builder, function, type, args, count);
+    if (expr && !expr_is_monotonic(expr)) {
+        translator->has_unbounded_kernel = true;
+        translation_obstacle(translator, UNBOUNDED_OBSTACLE);
+    }
+    return expr;
+}
+
+BatchExpr *translate_plain_call(Translator *translator, const SqlCall *call) {
+    return translate_kernel(translator, call->kernel,
+                            value_type_of((SqlType){call->result_type, -1}),
+                            translate_operands(translator, call->args), list_length(call->args));
 }
 
 /* Returns the narrowest decimal type that holds the number as it is written. */

@@ -1,4 +1,4 @@
-/* The state of a translation, and the steps that both translate.c and translate_call.c use. */
+/* The state of a translation, and the steps that every file that translates uses. */
 #ifndef FDW_TRANSLATOR_H
 #define FDW_TRANSLATOR_H
 
@@ -10,12 +10,44 @@ typedef struct Translator Translator;
 struct Translator {
     BatchLayout *layout;
     ExprBuilder builder;
-    /* This is translate_expr(). translate_call.c calls it for operands, without including it. */
+    /* This is translate_expr(), which the files that it includes need for operands. */
     BatchExpr *(*translate)(Translator *translator, Expr *expr);
-    BatchExpr *case_operand;  /* of the CASE x WHEN ... that is being translated */
-    const char *obstacle;     /* why the first part that cannot prune does not, for EXPLAIN */
-    bool has_function_kernel; /* which computes values, but no bounds */
+    BatchExpr *case_operand;   /* of the CASE x WHEN ... that is being translated */
+    const char *obstacle;      /* why the first part that cannot prune does not, for EXPLAIN */
+    bool has_unbounded_kernel; /* which computes values, but no bounds */
 };
+
+/* A call of a built-in function, or of the SQL operator that stands for it. */
+typedef struct SqlCall {
+    Oid function;
+    List *args;
+    Oid result_type;
+    Oid collation;
+    Function kernel; /* from the table in function_table.c; may be empty */
+} SqlCall;
+
+static inline BatchExpr *translate_operand(Translator *translator, Expr *operand) {
+    return translator->translate(translator, operand);
+}
+
+static inline BatchExpr *translate_argument(Translator *translator, const SqlCall *call,
+                                            int index) {
+    return translate_operand(translator, list_nth(call->args, index));
+}
+
+BatchExpr **translate_operands(Translator *translator, List *operands);
+
+/* Works like build_function(), and notes an obstacle if the function has no bounds. */
+BatchExpr *translate_kernel(Translator *translator, Function function, ValueType type,
+                            BatchExpr *const *args, int count);
+
+/* Applies the call's kernel to its arguments as they are. */
+BatchExpr *translate_plain_call(Translator *translator, const SqlCall *call);
+
+/* Returns the expression as a constant that is not NULL, or else NULL. */
+static inline const Const *as_known_value(const Expr *expr) {
+    return IsA(expr, Const) && !((const Const *)expr)->constisnull ? (const Const *)expr : NULL;
+}
 
 /* Returns NULL when the engine cannot hold the value. */
 BatchExpr *translate_constant(Translator *translator, Oid type, Datum value, bool is_null);
@@ -24,6 +56,7 @@ BatchExpr *translate_constant(Translator *translator, Oid type, Datum value, boo
 extern const char RUN_TIME_OBSTACLE[];
 /* The obstacle that is noted when there is nothing more particular to say. */
 extern const char UNBOUNDED_OBSTACLE[];
+extern const char COLLATION_OBSTACLE[];
 
 /* Notes why an expression has no kernel, and returns NULL. */
 BatchExpr *translation_obstacle(Translator *translator, const char *obstacle);

@@ -118,6 +118,15 @@
     makeJsonLexContextCstringLen(text, (int)strlen(text), GetDatabaseEncoding(), true)
 #endif
 
+/* Gives TZ or DTZ for a lower-case abbreviation with a fixed offset, and DYNTZ for any other. */
+#if PG_VERSION_NUM >= 160000
+#define decode_zone_abbreviation(name, kind, offset, zone) \
+    ((void)DecodeTimezoneAbbrev(0, name, kind, offset, zone, &(DateTimeErrorExtra){0}))
+#else
+#define decode_zone_abbreviation(name, kind, offset, zone) \
+    ((void)(*(kind) = DecodeTimezoneAbbrev(0, name, offset, zone)))
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define OWNER_OF_WAIT_SETS CurrentResourceOwner
 #else

@@ -253,10 +253,13 @@ static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel,
     surveyor->shares = palloc(list_length(quals) * sizeof(double));
     surveyor->tallies = palloc0(list_length(quals) * sizeof(FilterTally));
     for (int i = 0; i < list_length(quals); i++) {
+        int filter = reader->pass->filter_of_qual[i];
         surveyor->survey.has_full_kernels &=
-            !reader->pass->obstacles[i] || reader->pass->obstacles[i] == RUN_TIME_OBSTACLE;
-        if (reader->pass->filter_of_qual[i] != ABSENT)
-            surveyor->fallbacks[reader->pass->filter_of_qual[i]] =
+            filter != ABSENT &&
+            (reader->pass->obstacles[i] == RUN_TIME_OBSTACLE ||
+             !filter_qual(&reader->pass->query.filters.filters[filter])->has_unknown);
+        if (filter != ABSENT)
+            surveyor->fallbacks[filter] =
                 clause_selectivity(root, list_nth(quals, i), (int)rel->relid, JOIN_INNER, NULL);
     }
 

@@ -46,7 +46,7 @@ typedef struct Survey {
     bool is_remote;
     int ticket;             /* see store_hand_over() */
     bool has_bloom_filters; /* some qual can be tested against a Bloom filter */
-    bool has_full_kernels;  /* no qual has an obstacle, except a parameter's unknown value */
+    bool has_full_kernels;  /* kernels compute every qual, once its parameters are known */
 
     /* Indexed by attribute number - 1. The attributes that the query does not use are opaque. */
     ValueType *column_types;
