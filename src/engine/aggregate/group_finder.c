@@ -53,9 +53,8 @@ static bool keys_are_uniform(const GroupLayout *layout, const Vector *keys, uint
     return true;
 }
 
-/* Marks each row whose keys may differ from those of the row before. Returns false if it cannot
- * tell. */
-static bool mark_run_starts(const GroupLayout *layout, const Vector *keys, uint32_t count,
+/* Marks each row whose keys may differ from those of the row before. */
+static void mark_run_starts(const GroupLayout *layout, const Vector *keys, uint32_t count,
                             uint8_t *restrict starts) {
     memset(starts, 0, count);
     starts[0] = 1;
@@ -63,16 +62,17 @@ static bool mark_run_starts(const GroupLayout *layout, const Vector *keys, uint3
         const uint32_t *codes = keys[key].codes;
         const int64_t *bits = keys[key].values;
         const uint8_t *flags = keys[key].flags;
-        if (!codes && form_width(layout->key_forms[key]) != sizeof *bits)
-            return false;
+        bool is_wide = form_width(layout->key_forms[key]) > sizeof *bits;
         for (size_t i = 1; codes && i < count; i++)
             starts[i] |= codes[i] != codes[i - 1];
-        for (size_t i = 1; !codes && i < count; i++)
+        for (size_t i = 1; !codes && !is_wide && i < count; i++)
             starts[i] |= bits[i] != bits[i - 1];
+        /* Strings count as equal only if they are the very same bytes, as a kernel's often are. */
+        for (size_t i = 2; !codes && is_wide && i < 2 * (size_t)count; i += 2)
+            starts[i / 2] |= (bits[i] != bits[i - 2]) | (bits[i + 1] != bits[i - 1]);
         for (size_t i = 1; !codes && flags && i < count; i++)
             starts[i] |= flags[i] != flags[i - 1];
     }
-    return true;
 }
 
 /* Returns false, and does nothing, unless most of the first rows repeat the one before. */
@@ -81,8 +81,8 @@ static bool find_by_runs(const GroupFinder *finder, const Vector *keys, uint32_t
     uint8_t starts[BATCH_ROWS];
     uint16_t first_rows[BATCH_ROWS + 8];
     uint32_t found[BATCH_ROWS], tried = LESSER(count, ROWS_TRIED_FOR_RUNS);
-    if (!mark_run_starts(finder->table->layout, keys, tried, starts) ||
-        2 * mask_to_indexes(starts, tried, first_rows) > tried)
+    mark_run_starts(finder->table->layout, keys, tried, starts);
+    if (2 * mask_to_indexes(starts, tried, first_rows) > tried)
         return false;
     mark_run_starts(finder->table->layout, keys, count, starts);
     find_chosen(finder, keys, first_rows, mask_to_indexes(starts, count, first_rows), found,

@@ -31,20 +31,33 @@ Vector intake_key(BatchExpr *key, SpecialKey special_key, Batch *batch, const ui
     return marked;
 }
 
+/*
+ * A first value may be costly to compute, and is needed for only one row of each new group. The
+ * state starts with its count, which is 0 in a new group, and here briefly marks those seen.
+ */
+static void take_first_of_new_groups(const Accumulator *accumulator, Targets targets,
+                                     uint8_t *mask) {
+    int64_t *marked[BATCH_ROWS];
+    uint32_t marked_count = 0;
+    for (uint32_t row = 0; row < targets.count; row++) {
+        int64_t *count =
+            (int64_t *)(group_row(targets.table, targets.groups[targets.is_single ? 0 : row]) +
+                        accumulator->offset);
+        if ((mask[row] = *count == 0))
+            *(marked[marked_count++] = count) = 1;
+    }
+    while (marked_count > 0)
+        *marked[--marked_count] = 0;
+}
+
 void take_filtered(const Accumulator *accumulator, Targets targets, Batch *batch, Taken *taken) {
     taken->is_all = !accumulator->filter && accumulator->kind != ACCUMULATE_FIRST;
     if (accumulator->filter) {
         Vector passes = expr_evaluate(accumulator->filter, batch);
         logic_may_be_true(&passes, targets.count, taken->mask);
     }
-    /*
-     * Only a new group needs a first value, which may be costly to compute. The state starts with
-     * its count, which is 0 in a new group.
-     */
-    for (uint32_t row = 0; accumulator->kind == ACCUMULATE_FIRST && row < targets.count; row++)
-        taken->mask[row] =
-            load_i64(group_row(targets.table, targets.groups[targets.is_single ? 0 : row]) +
-                     accumulator->offset) == 0;
+    if (accumulator->kind == ACCUMULATE_FIRST)
+        take_first_of_new_groups(accumulator, targets, taken->mask);
 }
 
 void leave_out_flagged(Taken *taken, const Vector *values, uint8_t flags, uint32_t count) {

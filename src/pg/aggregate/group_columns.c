@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 
 #include "pg/aggregate/host_numbers.h"
+#include "pg/aggregate/number_keys.h"
 #include "pg/aggregate/shifted_sums.h"
 #include "pg/expr/host_expr.h"
 #include "pg/values/collation.h"
@@ -34,8 +35,8 @@ static BatchExpr *settled(Pass *pass, Expr *expr, bool is_guarded) {
 
 /*
  * Returns an expression whose values have equal bytes exactly when those of `expr` are equal. So
- * char(n) loses its trailing spaces, and a numeric that may not fit a scaled integer loses its
- * trailing zeros. Sets `is_identical` if the result can also serve as the key's output value.
+ * char(n) loses its trailing spaces, and a numeric that may not fit a scaled integer becomes bytes.
+ * Sets `is_identical` if the result can also serve as the key's output value.
  */
 static BatchExpr *settled_key(Pass *pass, Expr *expr, bool is_guarded, bool *is_identical) {
     *is_identical = false;
@@ -46,7 +47,7 @@ static BatchExpr *settled_key(Pass *pass, Expr *expr, bool is_guarded, bool *is_
     bool may_not_fit = key->type.is_loose ||
                        (key->type.precision == WIDE_DIGITS && key->args[0]->kind != EXPR_COLUMN);
     if (may_not_fit)
-        return host_expr_image(pass, call_of(F_TRIM_SCALE, NUMERICOID, list_make1(expr)));
+        return number_key_of(pass, key);
     *is_identical = !type_is_float(key->type);
     return key;
 }
