@@ -3,6 +3,7 @@
 #include "pg/aggregate/aggregate_operator.h"
 #include "pg/aggregate/top_in_group_operator.h"
 #include "pg/child/child_operator.h"
+#include "pg/fdw/row_by_row.h"
 #include "pg/join/join_operator.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/operator/tuple_operator.h"
@@ -95,6 +96,8 @@ void chain_end(Chain *chain) {
 void chain_explain(Chain *chain, ExplainState *explain) {
     CALL_BOTTOM_UP(chain, describe, explain);
     CALL_BOTTOM_UP(chain, report, explain);
+    if (explain->verbose)
+        explain_row_by_row(linitial(chain->bottom_up), chain->batch_giver, explain);
 }
 
 /* The shared memory starts with the offsets, since a worker cannot work them out. */

@@ -1,6 +1,6 @@
 #include "pg/scan/scan_explain.h"
 
-#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
@@ -50,16 +50,14 @@ void explain_executed_pruning(const Table *table, const FileList *files, const i
     explain_count("Rows Removed by Vector Filter", counters[COUNT_ROWS_FILTERED], explain);
     explain_count("Rows Removed by Run-Time Filter", counters[COUNT_ROWS_WITHOUT_PARTNER], explain);
     explain_count("Rows Removed by Top-N", counters[COUNT_ROWS_CUT_OFF], explain);
+    if (explain->verbose)
+        explain_count("Values Computed Row by Row", counters[COUNT_VALUES_BY_HOST], explain);
     explain_count("Groups Exchanged", counters[COUNT_GROUPS_EXCHANGED], explain);
     explain_count("Bytes Spilled", counters[COUNT_BYTES_SPILLED], explain);
     ExplainPropertyInteger("Pages Skipped", NULL, counters[COUNT_PAGES_SKIPPED], explain);
     ExplainPropertyInteger("Bytes Read", NULL, counters[COUNT_BYTES_READ], explain);
     if (counters[COUNT_REQUESTS] > 0 || store_was_used(table->store))
         ExplainPropertyInteger("Requests", NULL, counters[COUNT_REQUESTS], explain);
-}
-
-static bool has_subplan(Node *node, void *unused) {
-    return node && (IsA(node, SubPlan) || expression_tree_walker(node, has_subplan, NULL));
 }
 
 void explain_scan_details(const ScanOperator *plan, const Table *table, const ScanState *node,
@@ -82,7 +80,7 @@ void explain_scan_details(const ScanOperator *plan, const Table *table, const Sc
             obstacles = lappend(
                 obstacles,
                 psprintf("%s: %s",
-                         has_subplan(qual, NULL) ? "a qual" : explain_deparse(qual, node, explain),
+                         contain_subplans(qual) ? "a qual" : explain_deparse(qual, node, explain),
                          obstacle));
     }
     explain_remarks("Cannot Prune", obstacles, explain);

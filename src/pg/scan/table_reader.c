@@ -51,8 +51,10 @@ TableReader *reader_create(Table *table, int64_t *counters) {
     TableReader *reader = MemoryContextAlloc(context, sizeof *reader);
     *reader = (TableReader){
         {&table->layout, rule_for, make_datum}, table, counters, context, .buffer_shares = 1};
-    if (counters)
+    if (counters) {
         table->store->traffic = (Traffic){&counters[COUNT_REQUESTS], &counters[COUNT_BYTES_READ]};
+        reader->input.values_by_host = &counters[COUNT_VALUES_BY_HOST];
+    }
     return reader;
 }
 
