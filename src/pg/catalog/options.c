@@ -39,6 +39,7 @@ static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(use_statistics, OPTION_SWITCH)},
     {TABLE_OPTION(verify_checksums, OPTION_SWITCH)},
     {TABLE_OPTION(lowercase_names, OPTION_SWITCH)},
+    {TABLE_OPTION(flatten_structs, OPTION_SWITCH)},
     {TABLE_OPTION(binary_as_text, OPTION_SWITCH)},
     {TABLE_OPTION(hive_partitioning, OPTION_SWITCH)},
     {TABLE_OPTION(files_in_order, OPTION_SWITCH)},

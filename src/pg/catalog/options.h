@@ -29,6 +29,7 @@ typedef struct TableOptions {
     bool use_statistics;
     bool verify_checksums;
     bool lowercase_names;
+    bool flatten_structs;
     bool binary_as_text;
     bool hive_partitioning;
     bool files_in_order;

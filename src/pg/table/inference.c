@@ -101,29 +101,73 @@ static SqlType type_of_node(const Inference *inference, const SchemaNode *node, 
     return inferred_type(&shape, inference->options->binary_as_text);
 }
 
-static void add_file_columns(Inference *inference, const ListedPath *listed, int file) {
-    Arena *arena = arena_create(inference->memory.arena, "parquet_fdw inference");
-    Scratch shapes = scratch_in(arena);
-    Source *source = store_open(inference->store, listed, arena);
-    Footer *footer = store_read_footer(inference->store, source, (ColumnChoice){0});
-    arrow_schema_load_durations(footer, source);
+/* One file that inference looks at. */
+typedef struct SampledFile {
+    const char *path;
+    int index;
+    Footer *footer;
+    Scratch memory;
+} SampledFile;
+
+static bool has_namesake(const SchemaNode *node) {
+    FOR_EACH_CHILD (sibling, node->parent)
+        if (sibling != node && bytes_equal(sibling->name, node->name))
+            return true;
+    return false;
+}
+
+/* A struct stays whole unless each field's dotted name leads back to that field, and to no other.
+ */
+static bool should_flatten(const Inference *inference, SampledFile *file, const SchemaNode *node) {
+    Place place = place_of_file(file->path);
+    if (!inference->options->flatten_structs || node_is_leaf(node) ||
+        shape_of(node, &file->memory, place).kind != SHAPE_STRUCT || has_namesake(node))
+        return false;
+    FOR_EACH_CHILD (field, node) {
+        CHECK_FOR_INTERRUPTS();
+        if (has_namesake(field) ||
+            schema_find_column(&file->footer->schema,
+                               bytes_of_string(schema_dotted_name(field, &file->memory)),
+                               place) != field)
+            return false;
+    }
+    return true;
+}
+
+static void add_columns_of(Inference *inference, SampledFile *file, const SchemaNode *parent) {
     int place = -1;
-    FOR_EACH_CHILD (node, footer->schema.nodes) {
+    FOR_EACH_CHILD (node, parent) {
         CHECK_FOR_INTERRUPTS();
         place++;
         /* A struct without leaves stores nothing. */
         if (node->leaf_count == 0)
             continue;
-        InferredColumn *column = column_named(inference, node->name, file);
+        if (should_flatten(inference, file, node)) {
+            add_columns_of(inference, file, node);
+            continue;
+        }
+        Bytes name = node->depth == 1 ? node->name
+                                      : bytes_of_string(schema_dotted_name(node, &file->memory));
+        InferredColumn *column = column_named(inference, name, file->index);
         bool is_new = column->last_file == ABSENT;
-        column->last_file = file;
+        column->last_file = file->index;
         if (!column->needs_place || is_new)
             column->place = place;
-        const SchemaNode *leaf = footer->schema.leaves[node->first_leaf];
+        const SchemaNode *leaf = file->footer->schema.leaves[node->first_leaf];
         column->has_decimals |= leaf->meaning.kind == LOGICAL_DECIMAL;
-        widen(footer->row_count > 0 ? &column->with_rows : &column->without_rows,
-              type_of_node(inference, node, &shapes, listed->path), leaf->duration_unit);
+        widen(file->footer->row_count > 0 ? &column->with_rows : &column->without_rows,
+              type_of_node(inference, node, &file->memory, file->path), leaf->duration_unit);
     }
+}
+
+static void add_file_columns(Inference *inference, const ListedPath *listed, int index) {
+    Arena *arena = arena_create(inference->memory.arena, "parquet_fdw inference");
+    Source *source = store_open(inference->store, listed, arena);
+    SampledFile file = {listed->path, index,
+                        store_read_footer(inference->store, source, (ColumnChoice){0}),
+                        scratch_in(arena)};
+    arrow_schema_load_durations(file.footer, source);
+    add_columns_of(inference, &file, file.footer->schema.nodes);
     arena_destroy(arena);
 }
 

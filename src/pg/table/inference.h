@@ -6,6 +6,8 @@
  * The table gets every column that any of those has, in the order of first appearance. Names that
  * differ only in case are one column, unless a single file has both.
  *
+ * With flatten_structs, each field of a struct is a column in its place, under its dotted name.
+ *
  * A column's type is one that holds the values of all sampled files (see common_type()). The
  * evidence counts in this order:
  *
