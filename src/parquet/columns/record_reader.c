@@ -2,6 +2,8 @@
 
 #include "parquet/format/limits.h"
 
+#define SHORT_ROW_ENTRIES 12
+
 void record_reader_init(RecordReader *reader, ReadContext *context, Arena *arena) {
     chunk_cursor_init(&reader->cursor, context, arena);
     reader->records = (LeafRecords){buffer_in(arena), buffer_in(arena), buffer_in(arena)};
@@ -123,6 +125,17 @@ static void consume_window(RecordReader *reader, uint32_t stop, Scratch *scratch
     records->value_count += (uint32_t)present;
 }
 
+/* Passes over as many as `*starts_left` starts of rows, and returns the next one, or NULL. */
+static const uint8_t *find_start_after(const uint8_t *at, const uint8_t *end,
+                                       int64_t *starts_left) {
+    /* So many entries cannot hold more starts than are left, so those need only be counted. */
+    for (size_t safe; (safe = (size_t)LESSER(*starts_left, end - at)) >= 8; at += safe)
+        *starts_left -= (int64_t)count_bytes_equal(at, safe, 0);
+    for (; (at = memchr(at, 0, (size_t)(end - at))) && *starts_left > 0; at++)
+        --*starts_left;
+    return at;
+}
+
 /*
  * Consumes `count` rows, and keeps them unless `scratch` is NULL. A row ends at the next repetition
  * level of zero, which may be in a later page.
@@ -139,8 +152,7 @@ static void consume_rows(RecordReader *reader, int64_t count, Scratch *scratch) 
     while (!found_end && fill_window(reader)) {
         const uint8_t *at = reader->repetitions + reader->window_at,
                       *end = reader->repetitions + reader->window_size;
-        for (; (at = memchr(at, 0, (size_t)(end - at))) && starts_left > 0; at++)
-            starts_left--;
+        at = find_start_after(at, end, &starts_left);
         found_end = at != NULL;
         consume_window(reader, at ? (uint32_t)(at - reader->repetitions) : reader->window_size,
                        scratch);
@@ -158,8 +170,16 @@ static void mark_rows(LeafRecords *records, uint32_t count, uint8_t highest_defi
     const uint8_t *repetitions = records->repetitions.data;
     uint32_t entries = (uint32_t)records->repetitions.size, entry = 0, value = 0;
     records->first_entry = SCRATCH_ARRAY(scratch, uint32_t, count + 1);
-    records->first_value = SCRATCH_ARRAY(scratch, uint32_t, count);
-    for (uint32_t row = 0; row < count; row++) {
+    records->first_value = SCRATCH_ARRAY(scratch, uint32_t, count + 1);
+    /* For short rows, it is quicker to note every entry as the next row's start until one is. */
+    bool are_short = entries <= (size_t)count * SHORT_ROW_ENTRIES;
+    for (uint32_t row = 0; are_short && entry < entries; entry++) {
+        records->first_entry[row] = entry;
+        records->first_value[row] = value;
+        row += repetitions[entry] == 0;
+        value += records->definitions.data[entry] == highest_definition;
+    }
+    for (uint32_t row = 0; !are_short && row < count; row++) {
         const uint8_t *next = memchr(repetitions + entry + 1, 0, entries - entry - 1);
         uint32_t end = next ? (uint32_t)(next - repetitions) : entries;
         records->first_entry[row] = entry;
@@ -171,6 +191,7 @@ static void mark_rows(LeafRecords *records, uint32_t count, uint8_t highest_defi
         entry = end;
     }
     records->first_entry[count] = entries;
+    records->first_value[count] = records->value_count;
 }
 
 const LeafRecords *record_reader_read(RecordReader *reader, const RowSet *rows, Scratch *scratch) {

@@ -34,8 +34,7 @@ typedef struct LeafRecords {
     ByteBuffer repetitions, definitions; /* a byte for each entry */
     ByteBuffer values;                   /* in the form that leaf_form() names */
     uint32_t value_count;
-    uint32_t *first_entry; /* for each row, and one more for the end */
-    uint32_t *first_value; /* for each row */
+    uint32_t *first_entry, *first_value; /* for each row, and one more for the end */
 } LeafRecords;
 
 typedef struct RecordReader {
