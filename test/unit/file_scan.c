@@ -61,8 +61,11 @@ static OpenFile opened_file(void *host, int file, Arena *arena) {
     return *(OpenFile *)host;
 }
 
-static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType *types) {
-    int count = 0;
+static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType *types,
+                        Arena *arena) {
+    int count = 0, *leaf_numbers = ARENA_NEW(arena, int, footer->schema.leaf_count);
+    for (int i = 0; i < footer->schema.leaf_count; i++)
+        leaf_numbers[i] = i;
     FOR_EACH_CHILD (node, footer->schema.nodes) {
         if (count == MOST_COLUMNS || node->leaf_count == 0)
             continue;
@@ -72,6 +75,8 @@ static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType
         bindings[count] = (ColumnBinding){
             node_is_scalar(node) ? BOUND_TO_LEAF : BOUND_TO_NESTED, node, conversion,
             node_is_scalar(node) && conversion.type.id < TYPE_JSON, true};
+        bindings[count].leaves = leaf_numbers + node->first_leaf;
+        bindings[count].leaf_count = node->leaf_count;
         types[count++] = conversion.type;
     }
     return count;
@@ -185,7 +190,7 @@ int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
     int64_t counters[SCAN_COUNTERS] = {0}, rows = 0;
     OpenFile file = {
         source, footer_read(source, request.keyring, (ColumnChoice){choose_all}, arena), bindings};
-    int count = bind_columns(file.footer, bindings, types);
+    int count = bind_columns(file.footer, bindings, types, arena);
     if (count == 0)
         return 0;
 

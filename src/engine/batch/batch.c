@@ -51,3 +51,16 @@ void batch_keep(Batch *batch, const uint16_t *kept, uint32_t count) {
     batch->row_count = count;
     batch->producer->keep_rows(batch, kept, count);
 }
+
+Vector vector_private_copy(const Vector *vector, ValueType type, uint32_t count, Scratch *scratch) {
+    Vector flat = vector_flatten(vector, type_form(type), count, scratch);
+    Vector copy = vector_allocate(type_form(type), count, scratch);
+    memcpy(copy.values, flat.values, form_width(type_form(type)) * count);
+    copy.flags = flat.flags;
+    vector_own_flags(&copy, count, scratch);
+    if (type.is_loose)
+        copy.scales = scratch_alloc(scratch, count);
+    for (uint32_t i = 0; type.is_loose && i < count; i++)
+        copy.scales[i] = (uint8_t)shown_scale(type, &flat, i);
+    return copy;
+}

@@ -24,6 +24,17 @@ static inline Cell cell_at(const Vector *vector, ValueType type, uint32_t positi
                   vector_flag(vector, position), (uint8_t)shown_scale(type, vector, position)};
 }
 
+/* The vector must have flags, and scales if its type is loose. */
+static inline void cell_put(Vector *vector, ValueForm form, uint32_t position, Cell cell) {
+    values_set(vector->values, form, position, cell.value);
+    vector->flags[position] = cell.flag;
+    if (vector->scales)
+        vector->scales[position] = cell.scale;
+}
+
+/* Returns a flat copy into which cells may be put. */
+Vector vector_private_copy(const Vector *vector, ValueType type, uint32_t count, Scratch *scratch);
+
 typedef struct BatchColumn {
     ValueType type;
     bool is_loaded;

@@ -78,13 +78,6 @@ static EntryMemo *memo_for(BatchExpr *expr, const Vector *entries) {
     return memo;
 }
 
-static void set_cell(Vector *vector, ValueForm form, uint32_t position, Cell cell) {
-    values_set(vector->values, form, position, cell.value);
-    vector->flags[position] = cell.flag;
-    if (vector->scales)
-        vector->scales[position] = cell.scale;
-}
-
 /*
  * Fills in the memo for those of the `count` entries in `codes` that it lacks. If `codes` is NULL,
  * the entries are the `count` consecutive ones from `first`.
@@ -114,7 +107,7 @@ static void learn_entries(BatchExpr *expr, Batch *batch, const uint32_t *codes, 
         Cell cell = cell_at(&results, expr->type, i);
         if (must_copy)
             cell.value.bytes = scratch_copy(&memo->memory, cell.value.bytes);
-        set_cell(&memo->results, type_form(expr->type), missing[i], cell);
+        cell_put(&memo->results, type_form(expr->type), missing[i], cell);
         memo->flagged_count += vector_flag(&results, i) && vector_flag(&entries, i) != FLAG_NULL;
     }
     memo->unknown_count -= missing_count;
@@ -169,6 +162,7 @@ bool expr_remembers_values(const BatchExpr *settled, const Batch *batch) {
     return expr->has_unknown && expr->sole_column >= 0 && !expr->keeps_nothing &&
            batch->columns[expr->sole_column].is_loaded &&
            batch->columns[expr->sole_column].type.id != TYPE_OPAQUE &&
+           !batch->columns[expr->sole_column].type.is_list &&
            (settled->cache ? result_cache_pays(settled->cache) : settled->host->cache_limit > 0);
 }
 
@@ -202,24 +196,11 @@ Cell expr_settle_row(BatchExpr *settled, Batch *batch, uint32_t row) {
         learn_entries(expr, batch, &code, 0, 1);
     if (memo->results.flags[code] & FLAG_DEFERRED) {
         Cell cell = compute(settled, batch, row, &memo->memory);
-        set_cell(&memo->results, type_form(expr->type), code, cell);
+        cell_put(&memo->results, type_form(expr->type), code, cell);
         memo->flagged_count -= !cell.flag && vector_flag(&batch->columns[expr->sole_column].entries,
                                                          code) != FLAG_NULL;
     }
     return cell_at(&memo->results, expr->type, code);
-}
-
-/* Returns a flat copy that may be written to. The vector must have flags. */
-static Vector private_copy(const Vector *vector, ValueType type, uint32_t count, Scratch *scratch) {
-    Vector flat = vector_flatten(vector, type_form(type), count, scratch);
-    Vector copy = vector_allocate(type_form(type), count, scratch);
-    memcpy(copy.values, flat.values, form_width(type_form(type)) * count);
-    copy.flags = memcpy(scratch_alloc(scratch, count), flat.flags, count);
-    if (type.is_loose)
-        copy.scales = scratch_alloc(scratch, count);
-    for (uint32_t i = 0; type.is_loose && i < count; i++)
-        copy.scales[i] = (uint8_t)shown_scale(type, &flat, i);
-    return copy;
 }
 
 static Vector settle(BatchExpr *settled, const Frame *frame, const uint8_t *mask) {
@@ -240,11 +221,11 @@ static Vector settle(BatchExpr *settled, const Frame *frame, const uint8_t *mask
             continue;
         Cell cell = expr_settle_row(settled, batch, row);
         if (!is_writable) {
-            result = private_copy(&result, expr->type, frame->count, &batch->scratch);
+            result = vector_private_copy(&result, expr->type, frame->count, &batch->scratch);
             is_writable = writes_rows = true;
         }
         if (writes_rows)
-            set_cell(&result, type_form(expr->type), row, cell);
+            cell_put(&result, type_form(expr->type), row, cell);
     }
     return result;
 }

@@ -1,6 +1,7 @@
 #include "engine/expr/expr.h"
 
 #include "engine/kernels/cast.h"
+#include "engine/kernels/list_view.h"
 
 BatchExpr *expr_create(ExprKind kind, ValueType type, BatchExpr *const *args, int arg_count,
                        Scratch *memory) {
@@ -46,6 +47,28 @@ BatchExpr *expr_function(Function function, ValueType type, BatchExpr *const *ar
     return expr;
 }
 
+BatchExpr *expr_as_condition(BatchExpr *expr) {
+    BatchExpr *condition = expr->truth;
+    if (expr->kind == EXPR_AND || expr->kind == EXPR_OR) {
+        BatchExpr **args = SCRATCH_ARRAY(expr->memory, BatchExpr *, expr->arg_count);
+        for (int i = 0; i < expr->arg_count; i++)
+            args[i] = expr_as_condition(expr->args[i]);
+        if (memcmp(args, expr->args, (size_t)expr->arg_count * sizeof *args) != 0)
+            condition = expr_create(expr->kind, expr->type, args, expr->arg_count, expr->memory);
+    }
+    if (!condition)
+        return expr;
+    condition->origin = expr->origin;
+    return condition;
+}
+
+bool expr_uses_column(const BatchExpr *expr) {
+    for (int i = 0; i < expr->arg_count; i++)
+        if (expr_uses_column(expr->args[i]))
+            return true;
+    return expr->kind == EXPR_COLUMN;
+}
+
 void expr_mark_columns(const BatchExpr *expr, bool *used) {
     if (expr->kind == EXPR_COLUMN)
         used[expr->column] = true;
@@ -73,13 +96,7 @@ static Vector apply_function(const BatchExpr *expr, const Vector *args, uint32_t
     Operand *operands = SCRATCH_ARRAY(scratch, Operand, expr->arg_count);
     for (int i = 0; i < expr->arg_count; i++)
         operands[i] = (Operand){expr->args[i]->type, args[i], expr->args[i]->kind == EXPR_CONSTANT};
-    uint8_t *flags = flags_of_all(expr, args, count, scratch);
-    if (expr->function.traits & SEES_NULLS)
-        flags = flags_only_deferred(flags, count, scratch);
-    KernelOutput output = kernel_output_allocate(type_form(expr->type), flags, count, scratch);
-    expr->function.kernel(&output,
-                          &(Call){expr->type, operands, expr->arg_count, expr->function.setting});
-    return output.result;
+    return function_apply(expr->function, expr->type, operands, expr->arg_count, count, scratch);
 }
 
 static Vector apply_connective(const BatchExpr *expr, const Vector *args, uint32_t count,
@@ -114,6 +131,8 @@ Vector expr_apply(const BatchExpr *expr, const Vector *args, uint32_t count, Tim
                              scratch);
     case EXPR_IN:
         return value_set_apply(expr->set, args, count, scratch);
+    case EXPR_IN_LIST:
+        return list_contains(type_form(element_type_of(first)), &args[0], &args[1], count, scratch);
     case EXPR_LIKE:
         return like_apply(expr->pattern, args, count, scratch);
     case EXPR_KEY_WORD:

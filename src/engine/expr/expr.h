@@ -29,6 +29,7 @@ typedef enum ExprKind {
     EXPR_FUNCTION, /* a SQL function that has a FunctionKernel */
     EXPR_COMPARE,
     EXPR_IN,
+    EXPR_IN_LIST, /* whether its first argument, a list, has an element equal to the second */
     EXPR_LIKE,
     EXPR_KEY_WORD,   /* the word by which a join compares its argument */
     EXPR_KEY_FILTER, /* whether its argument may have a partner in a join; never deferred */
@@ -71,6 +72,8 @@ typedef struct BatchExpr {
         LikePattern *pattern;
         const KeyFilter *key_filter;
     };
+    /* A cheaper expression that is true for the same rows, but may be NULL for false; or NULL. */
+    struct BatchExpr *truth;
     TimeZone *zone; /* of a cast or a truncation that does not use the session's; or NULL */
     void *origin;   /* the host's expression that this was translated from, or NULL */
 
@@ -96,6 +99,11 @@ BatchExpr *expr_column(int column, ValueType type, Scratch *memory);
 BatchExpr *expr_constant(Cell cell, ValueType type, Scratch *memory);
 BatchExpr *expr_function(Function function, ValueType type, BatchExpr *const *args, int arg_count,
                          Scratch *memory);
+
+/* Returns an expression that may take the place of `expr` where NULL and false mean the same. */
+BatchExpr *expr_as_condition(BatchExpr *expr);
+
+bool expr_uses_column(const BatchExpr *expr);
 
 /* Sets `used[c]` for each column c that the expression uses. */
 void expr_mark_columns(const BatchExpr *expr, bool *used);

@@ -231,7 +231,7 @@ bool build_common_type(const ExprBuilder *builder, BatchExpr **values, int count
 
 BatchExpr *build_choice(const ExprBuilder *builder, BatchExpr *condition, BatchExpr *a,
                         BatchExpr *b) {
-    BatchExpr *args[] = {condition, a, b};
+    BatchExpr *args[] = {condition ? expr_as_condition(condition) : NULL, a, b};
     ValueType type;
     return condition && build_common_type(builder, args + 1, 2, &type)
                ? expr_create(EXPR_CHOOSE, type, args, 3, builder->memory)

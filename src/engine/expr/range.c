@@ -348,6 +348,12 @@ ValueRange expr_range(const BatchExpr *expr, const RangeContext *context) {
     }
     case EXPR_IN:
         return range_of_in(expr->set, first);
+    case EXPR_IN_LIST: {
+        /* The range of a list is that of its elements. */
+        unsigned orders = possible_orders(type_form(element_type_of(type)), first,
+                                          expr_range(expr->args[1], context));
+        return truths(orders & COMPARE_EQUAL, true, true);
+    }
     case EXPR_LIKE:
         return range_of_like(expr->pattern, first);
     case EXPR_KEY_FILTER:

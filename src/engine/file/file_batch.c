@@ -40,7 +40,7 @@ void file_batch_set_file(FileBatch *batch, Source *source, const Footer *footer,
     for (int i = 0; i < batch->base.column_count; i++) {
         FileColumn *column = &batch->columns[i];
         column->binding = &bindings[i];
-        column->open_row_group = ABSENT;
+        column->open_row_group = column->records_row_group = ABSENT;
         if (bindings[i].kind == BOUND_TO_CONSTANT)
             set_constant(batch, i);
     }
@@ -73,12 +73,23 @@ ColumnReader *file_batch_reader(FileBatch *batch, int index) {
 static ColumnVectors with_cast(const FileBatch *batch, const FileColumn *column, Vector natural,
                                uint32_t count, Scratch *scratch) {
     const ColumnBinding *binding = column->binding;
-    if (!binding->has_cast_kernel)
+    ValueType stored = binding->conversion.type, type = element_type_of(column->type);
+    if (binding->instead_of_cast.kernel)
         return (ColumnVectors){natural,
-                               vector_deferred(column->type, natural.flags, count, scratch)};
+                               function_apply(binding->instead_of_cast, type,
+                                              &(Operand){stored, natural}, 1, count, scratch)};
+    if (!binding->has_cast_kernel)
+        return (ColumnVectors){natural, vector_deferred(type, natural.flags, count, scratch)};
     return (ColumnVectors){natural, (binding->refuses_rounding ? cast_apply_unrounded : cast_apply)(
-                                        binding->conversion.type, column->type, batch->base.zone,
-                                        &natural, count, scratch)};
+                                        stored, type, batch->base.zone, &natural, count, scratch)};
+}
+
+static ColumnVectors converted(FileBatch *batch, const FileColumn *column, Vector stored,
+                               uint32_t count) {
+    Scratch *scratch = &batch->base.scratch;
+    return with_cast(batch, column,
+                     conversion_apply(&column->binding->conversion, &stored, count, scratch), count,
+                     scratch);
 }
 
 static void convert_dictionary(FileBatch *batch, int index, const Vector *stored) {
@@ -92,15 +103,15 @@ static void convert_dictionary(FileBatch *batch, int index, const Vector *stored
     Vector entries = {.values = stored->values, .flags = scratch_alloc_zeroed(memory, count)};
     /* The last entry of a dictionary stands for NULL. */
     entries.flags[count - 1] = FLAG_NULL;
-    ColumnVectors converted = with_cast(
+    ColumnVectors both = with_cast(
         batch, column, conversion_apply(&column->binding->conversion, &entries, count, memory),
         count, memory);
-    converted.natural.entries = converted.typed.entries = count;
-    converted.natural.dictionary = converted.typed.dictionary = stored->dictionary;
-    column->natural_entries = converted.natural;
-    batch->base.columns[index].entries = converted.typed;
+    both.natural.entries = both.typed.entries = count;
+    both.natural.dictionary = both.typed.dictionary = stored->dictionary;
+    column->natural_entries = both.natural;
+    batch->base.columns[index].entries = both.typed;
     batch->base.columns[index].has_deferred_entries =
-        flags_summary(converted.typed.flags, count - 1) != 0;
+        flags_summary(both.typed.flags, count - 1) != 0;
 }
 
 void file_batch_load_dictionary(FileBatch *batch, int index) {
@@ -116,10 +127,10 @@ static ColumnVectors rows_of_dictionary(const FileBatch *batch, int index, uint3
 }
 
 bool file_batch_shares_prefixes(const FileBatch *batch, int index) {
-    const SchemaNode *node = batch->columns[index].binding->node;
-    for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
+    const ColumnBinding *binding = batch->columns[index].binding;
+    for (int i = 0; i < binding->leaf_count; i++) {
         const ColumnChunk *chunk =
-            footer_chunk(batch->footer, batch->row_group, node->first_leaf + leaf);
+            footer_chunk(batch->footer, batch->row_group, binding->leaves[i]);
         if (memchr(chunk->encodings, ENCODING_DELTA_BYTE_ARRAY, chunk->encoding_count))
             return true;
     }
@@ -153,10 +164,7 @@ static ColumnVectors load_leaf(FileBatch *batch, int index) {
         stored = vector_repeat(FORM_BYTES, scalar_placeholder(FORM_BYTES), FLAG_NULL, count,
                                &batch->base.scratch);
     if (!stored.codes)
-        return with_cast(
-            batch, column,
-            conversion_apply(&column->binding->conversion, &stored, count, &batch->base.scratch),
-            count, &batch->base.scratch);
+        return converted(batch, column, stored, count);
 
     convert_dictionary(batch, index, &stored);
     ColumnVectors rows = rows_of_dictionary(batch, index, stored.codes);
@@ -165,35 +173,101 @@ static ColumnVectors load_leaf(FileBatch *batch, int index) {
     return rows;
 }
 
+/* The first of a binding's leaves that has a RecordReader. */
+static int first_record_leaf(const ColumnBinding *binding) {
+    return binding->kind == BOUND_TO_LEAF;
+}
+
+/* `leaf` is a place among the binding's leaves. */
 static RecordReader *record_reader_of(FileBatch *batch, FileColumn *column, int leaf) {
-    if ((size_t)leaf == BUFFER_COUNT(&column->record_readers, RecordReader *)) {
+    size_t index = (size_t)(leaf - first_record_leaf(column->binding));
+    if (index == BUFFER_COUNT(&column->record_readers, RecordReader *)) {
         RecordReader *reader = ARENA_NEW(batch->arena, RecordReader, 1);
         record_reader_init(reader, &batch->read, batch->arena);
         *BUFFER_PUSH(&column->record_readers, RecordReader *) = reader;
     }
-    return BUFFER_ITEMS(&column->record_readers, RecordReader *)[leaf];
+    return BUFFER_ITEMS(&column->record_readers, RecordReader *)[index];
+}
+
+static const LeafRecords *read_records(FileBatch *batch, FileColumn *column, int leaf) {
+    const ColumnBinding *binding = column->binding;
+    for (int i = first_record_leaf(binding);
+         column->records_row_group != batch->row_group && i < binding->leaf_count; i++)
+        record_reader_open(
+            record_reader_of(batch, column, i),
+            (ChunkRef){batch->source, batch->footer, batch->row_group, binding->leaves[i]});
+    column->records_row_group = batch->row_group;
+
+    RecordReader *reader = record_reader_of(batch, column, leaf);
+    limit_prefixes(batch, &reader->cursor.values);
+    const LeafRecords *records = record_reader_read(reader, &batch->rows, &batch->base.scratch);
+    note_excess_prefixes(batch, &reader->cursor.values);
+    return records;
+}
+
+static Place place_of(FileBatch *batch, const SchemaNode *node) {
+    return (Place){batch->source->name, batch->row_group,
+                   schema_dotted_name(node, &batch->base.scratch)};
+}
+
+static ColumnVectors all_flagged(FileBatch *batch, const FileColumn *column, uint8_t flag) {
+    ValueForm form = type_form(column->type);
+    Vector rows = vector_repeat(form, scalar_placeholder(form), flag, batch->rows.count,
+                                &batch->base.scratch);
+    return (ColumnVectors){rows, rows};
+}
+
+static ColumnVectors load_pick(FileBatch *batch, FileColumn *column) {
+    const ColumnBinding *binding = column->binding;
+    const Pick *pick = &binding->pick;
+    Scratch *scratch = &batch->base.scratch;
+    PickInput input = {binding->node, .count = batch->rows.count,
+                       .place = place_of(batch, binding->node)};
+    if (pick->entry == PICK_BY_KEY) {
+        input.key_leaf = batch->footer->schema.leaves[binding->leaves[0]];
+        input.keys = read_records(batch, column, 0);
+    }
+    input.records =
+        input.leaf == input.key_leaf ? input.keys : read_records(batch, column, input.keys != NULL);
+    /* The batch will be discarded, and its strings are not all there. */
+    if (batch->excess_prefix_bytes)
+        return all_flagged(batch, column, FLAG_NULL);
+    if (pick->gives == PICK_VALUE)
+        return converted(batch, column, pick_apply(pick, &input, scratch), input.count);
+    Vector rows = pick->gives == PICK_ELEMENTS
+                      ? pick_lists(pick, &input,
+                                   converted(batch, column, pick_all_entries(&input, scratch),
+                                             input.records->first_entry[input.count])
+                                       .typed,
+                                   scratch)
+                      : pick_apply(pick, &input, scratch);
+    return (ColumnVectors){rows, rows};
+}
+
+/* Where a writer has shredded a field, its binary values are mostly all NULL. */
+static ColumnVectors with_variant(FileBatch *batch, FileColumn *column, ColumnVectors shredded) {
+    const ColumnBinding *binding = column->binding;
+    int last = binding->leaf_count - 1;
+    VariantRows rows = {.values = read_records(batch, column, last), batch->rows.count};
+    if (rows.values->value_count == 0)
+        return shredded;
+    rows.metadata = read_records(batch, column, last - 1);
+    rows.place = place_of(batch, batch->footer->schema.leaves[binding->leaves[last]]);
+    if (batch->excess_prefix_bytes)
+        return shredded;
+    Vector filled = variant_field_fill(binding->variant, &rows, &shredded.typed, column->type,
+                                       batch->base.zone, &batch->base.scratch);
+    return (ColumnVectors){filled, filled};
 }
 
 static ColumnVectors load_nested(FileBatch *batch, FileColumn *column) {
     const SchemaNode *node = column->binding->node;
     uint32_t count = batch->rows.count;
-    column->assembly = (Assembly){
-        SCRATCH_ARRAY(&batch->base.scratch, LeafCursor, node->leaf_count),
-        node->first_leaf,
-        node->leaf_count,
-        {batch->source->name, batch->row_group, schema_dotted_name(node, &batch->base.scratch)}};
-    for (int i = 0; i < node->leaf_count; i++) {
-        RecordReader *reader = record_reader_of(batch, column, i);
-        if (column->open_row_group != batch->row_group)
-            record_reader_open(
-                reader, file_batch_chunk(batch, batch->row_group,
-                                         batch->footer->schema.leaves[node->first_leaf + i]));
-        limit_prefixes(batch, &reader->cursor.values);
-        column->assembly.leaves[i].records =
-            record_reader_read(reader, &batch->rows, &batch->base.scratch);
-        note_excess_prefixes(batch, &reader->cursor.values);
-    }
-    column->open_row_group = batch->row_group;
+    int leaf_count = column->binding->leaf_count;
+    column->assembly = (Assembly){SCRATCH_ARRAY(&batch->base.scratch, LeafCursor, leaf_count),
+                                  leaf_count, place_of(batch, node)};
+    for (int i = 0; i < leaf_count; i++)
+        column->assembly.leaves[i].records = read_records(batch, column, i);
 
     /* The first leaf's first level says whether a row's whole value is NULL. */
     const LeafRecords *first = column->assembly.leaves[0].records;
@@ -224,6 +298,12 @@ static ColumnVectors load_by_binding(FileBatch *batch, int index) {
         return load_nested(batch, &batch->columns[index]);
     case BOUND_TO_ROW_NUMBER:
         return load_row_numbers(batch, &batch->columns[index]);
+    case BOUND_TO_PICK:
+        return load_pick(batch, &batch->columns[index]);
+    case BOUND_TO_VARIANT:
+        return all_flagged(batch, &batch->columns[index], FLAG_NULL);
+    case BOUND_TO_HOST:
+        return all_flagged(batch, &batch->columns[index], FLAG_DEFERRED);
     default:
         return rows_of_dictionary(batch, index, first_entry_only);
     }
@@ -233,6 +313,8 @@ static void load_column(Batch *base, int index) {
     FileBatch *batch = (FileBatch *)base;
     FileColumn *column = &batch->columns[index];
     ColumnVectors rows = load_by_binding(batch, index);
+    if (column->binding->variant)
+        rows = with_variant(batch, column, rows);
     base->columns[index].rows = rows.typed;
     column->natural = rows.natural;
     column->natural_is_typed = rows.natural.values == rows.typed.values &&
@@ -276,23 +358,27 @@ static void keep_rows(Batch *base, const uint16_t *kept, uint32_t count) {
     batch->rows.count = count;
 }
 
+/* Returns the cursor of one of a binding's leaves, or NULL if it is not open on this row group. */
+static ChunkCursor *open_cursor(FileBatch *batch, FileColumn *column, int leaf) {
+    if (leaf < first_record_leaf(column->binding))
+        return column->open_row_group == batch->row_group ? &column->reader->cursor : NULL;
+    return column->records_row_group == batch->row_group
+               ? &record_reader_of(batch, column, leaf)->cursor
+               : NULL;
+}
+
 int64_t file_batch_take_skipped_pages(FileBatch *batch, bool whole_row_group) {
     int64_t skipped = 0;
     for (int i = 0; i < batch->base.column_count; i++) {
-        FileColumn *column = &batch->columns[i];
-        const SchemaNode *node = column->binding->node;
-        for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
-            if (column->open_row_group != batch->row_group)
-                skipped += whole_row_group ? GREATER(footer_chunk(batch->footer, batch->row_group,
-                                                                  node->first_leaf + leaf)
-                                                         ->data_page_count,
-                                                     0)
-                                           : 0;
-            else if (column->binding->kind == BOUND_TO_LEAF)
-                skipped += chunk_cursor_take_skipped(&column->reader->cursor, whole_row_group);
-            else
-                skipped += chunk_cursor_take_skipped(&record_reader_of(batch, column, leaf)->cursor,
-                                                     whole_row_group);
+        const ColumnBinding *binding = batch->columns[i].binding;
+        for (int leaf = 0; leaf < binding->leaf_count; leaf++) {
+            ChunkCursor *cursor = open_cursor(batch, &batch->columns[i], leaf);
+            const ColumnChunk *chunk =
+                footer_chunk(batch->footer, batch->row_group, binding->leaves[leaf]);
+            if (cursor)
+                skipped += chunk_cursor_take_skipped(cursor, whole_row_group);
+            else if (whole_row_group && !binding->is_fallback)
+                skipped += GREATER(chunk->data_page_count, 0);
         }
     }
     return skipped;

@@ -34,9 +34,9 @@ typedef struct FileColumn {
     Vector natural_entries; /* the dictionary before the cast, without codes */
     Scratch entry_memory;
 
-    int open_row_group;        /* the row group that the readers are open on, or ABSENT */
-    ColumnReader *reader;      /* for a column that is bound to a leaf */
-    ByteBuffer record_readers; /* of RecordReader *, one for each leaf of a nested column */
+    ColumnReader *reader;                  /* for a column that is bound to a leaf */
+    ByteBuffer record_readers;             /* of RecordReader *, for the binding's other leaves */
+    int open_row_group, records_row_group; /* on which the two kinds are open, or ABSENT */
     Assembly assembly;
 } FileColumn;
 

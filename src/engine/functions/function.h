@@ -46,6 +46,9 @@ typedef struct Function {
     void *setting;
 } Function;
 
+Vector function_apply(Function function, ValueType type, const Operand *args, int arg_count,
+                      uint32_t count, Scratch *scratch);
+
 static inline const int64_t *integers_of(const Call *call, int arg) {
     return call->args[arg].vector.values;
 }

@@ -50,10 +50,17 @@ typedef struct ValueType {
     int limit;
     /* This is set for durations that are whole days, and are shown as days and not as hours. */
     bool is_in_days;
+    /* Each value is a ListView of elements that have this type otherwise. */
+    bool is_list;
 } ValueType;
 
 static inline ValueType type_of(TypeId id) {
     return (ValueType){.id = id};
+}
+
+static inline ValueType element_type_of(ValueType type) {
+    type.is_list = false;
+    return type;
 }
 
 static inline ValueType decimal_type(int precision, int scale, bool is_loose) {
@@ -74,6 +81,8 @@ static inline bool type_is_timestamp(ValueType type) {
 }
 
 static inline ValueForm type_form(ValueType type) {
+    if (type.is_list)
+        return FORM_WIDE;
     if (type.id == TYPE_DECIMAL)
         return type.precision <= NARROW_DIGITS ? FORM_INT : FORM_WIDE;
     if (type_is_float(type))

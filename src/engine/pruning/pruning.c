@@ -53,6 +53,40 @@ static ValueRange range_of_row_numbers(Pruner *pruner, const FileColumn *column,
                          &pruner->scratch);
 }
 
+/* Returns whether `binding->node` has all the values that the column has in a row group. */
+static bool leaf_has_all_values(const Pruner *pruner, const ColumnBinding *binding, int row_group) {
+    const FileBatch *batch = pruner->batch;
+    if (binding->kind != BOUND_TO_LEAF &&
+        !(binding->kind == BOUND_TO_PICK &&
+          (binding->pick.gives == PICK_VALUE || binding->pick.gives == PICK_ELEMENTS)))
+        return false;
+    if (!binding->variant)
+        return true;
+    ChunkRef binaries = {batch->source, batch->footer, row_group,
+                         binding->leaves[binding->leaf_count - 1]};
+    if (!pruner->use_statistics || chunk_of(binaries)->is_locked)
+        return false;
+    Statistics statistics = chunk_statistics(binaries);
+    return statistics.null_count == statistics.value_count;
+}
+
+static bool is_plain_leaf(const Pruner *pruner, const ColumnBinding *binding) {
+    return binding->kind == BOUND_TO_LEAF &&
+           leaf_has_all_values(pruner, binding, pruner->batch->row_group);
+}
+
+/* Under a NULL struct every leaf is NULL too, so a leaf without NULLs rules those out. */
+static ValueRange range_of_presence(Pruner *pruner, const FileColumn *column, int row_group) {
+    const ColumnBinding *binding = column->binding;
+    ValueRange range = range_of_anything(column->type);
+    ChunkRef chunk = file_batch_chunk(pruner->batch, row_group, binding->node);
+    range.may_be_null = binding->pick.entry != PICK_FIRST || binding->variant ||
+                        (binding->pick.present_level > 0 &&
+                         (binding->node->max_repetition > 0 || chunk_of(chunk)->is_locked ||
+                          chunk_statistics(chunk).null_count != 0));
+    return range;
+}
+
 static ValueRange range_in_row_group(Pruner *pruner, const FileColumn *column, int row_group) {
     FileBatch *batch = pruner->batch;
     const ColumnBinding *binding = column->binding;
@@ -61,7 +95,10 @@ static ValueRange range_in_row_group(Pruner *pruner, const FileColumn *column, i
     if (binding->kind == BOUND_TO_ROW_NUMBER)
         return range_of_row_numbers(pruner, column, row_group,
                                     (RowRange){0, batch->footer->row_groups[row_group].row_count});
-    if (binding->kind != BOUND_TO_LEAF || !pruner->use_statistics)
+    if (pruner->use_statistics && binding->kind == BOUND_TO_PICK &&
+        binding->pick.gives == PICK_PRESENCE)
+        return range_of_presence(pruner, column, row_group);
+    if (!pruner->use_statistics || !leaf_has_all_values(pruner, binding, row_group))
         return range_of_anything(column->type);
 
     ChunkRef chunk = file_batch_chunk(batch, row_group, binding->node);
@@ -112,7 +149,8 @@ typedef struct Probe {
 
 /* Fills `probe` and returns true if `expr` is a test that a Bloom filter of the chunk can serve. */
 static bool as_probe(const Pruner *pruner, const BatchExpr *expr, int row_group, Probe *probe) {
-    bool is_equality = expr->kind == EXPR_COMPARE && expr->comparison == COMPARE_EQUAL &&
+    bool is_equality = (expr->kind == EXPR_IN_LIST ||
+                        (expr->kind == EXPR_COMPARE && expr->comparison == COMPARE_EQUAL)) &&
                        expr->args[1]->kind == EXPR_CONSTANT && !expr->args[1]->constant.flag;
     const ValueSet *set = expr->kind == EXPR_IN           ? expr->set
                           : expr->kind == EXPR_KEY_FILTER ? expr->key_filter->set
@@ -123,8 +161,8 @@ static bool as_probe(const Pruner *pruner, const BatchExpr *expr, int row_group,
     const ColumnBinding *binding = column->binding;
     *probe = is_equality ? (Probe){column, &expr->args[1]->constant.value, 1}
                          : (Probe){column, set->values, set->count, set};
-    return binding->kind == BOUND_TO_LEAF && binding->has_cast_kernel &&
-           cast_keeps_values(binding->conversion.type, column->type) &&
+    return leaf_has_all_values(pruner, binding, row_group) && binding->has_cast_kernel &&
+           cast_keeps_values(binding->conversion.type, element_type_of(column->type)) &&
            chunk_of(file_batch_chunk(pruner->batch, row_group, binding->node))
                    ->bloom_filter.offset > 0;
 }
@@ -193,7 +231,7 @@ typedef struct IndexedColumn {
 static bool read_page_index(Pruner *pruner, int column, int64_t first_row, IndexedColumn *indexed) {
     FileBatch *batch = pruner->batch;
     const ColumnBinding *binding = batch->columns[column].binding;
-    if (binding->kind != BOUND_TO_LEAF)
+    if (!is_plain_leaf(pruner, binding))
         return false;
     ChunkRef chunk = file_batch_chunk(batch, batch->row_group, binding->node);
     if (chunk_of(chunk)->column_index.size == 0 || chunk_of(chunk)->data_page_count == 1)
@@ -263,7 +301,7 @@ RowRange pruner_select_pages(Pruner *pruner, RowRange rows, ByteBuffer *kept) {
 static bool dictionary_may_match(Pruner *pruner, BatchExpr *qual, int64_t rows_to_read) {
     FileBatch *batch = pruner->batch;
     int column = qual->sole_column;
-    if (column < 0 || qual->has_unknown || batch->columns[column].binding->kind != BOUND_TO_LEAF)
+    if (column < 0 || qual->has_unknown || !is_plain_leaf(pruner, batch->columns[column].binding))
         return true;
     const ColumnChunk *chunk =
         chunk_of(file_batch_chunk(batch, batch->row_group, batch->columns[column].binding->node));

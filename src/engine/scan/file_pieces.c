@@ -49,7 +49,9 @@ static void put_promising_first(Pruner *pruner, Piece *pieces, size_t count) {
  */
 static bool has_nested_column(const FileBatch *batch) {
     for (int i = 0; i < batch->base.column_count; i++)
-        if (batch->columns[i].binding->kind == BOUND_TO_NESTED)
+        if (batch->columns[i].binding->leaf_count >
+                (batch->columns[i].binding->kind == BOUND_TO_LEAF) &&
+            !batch->columns[i].binding->is_fallback)
             return true;
     return false;
 }

@@ -62,11 +62,11 @@ void forecast_list_indexes(const Forecaster *forecaster, const HeldFile *file, i
         return;
     for (int column = 0; column < forecaster->batch.base.column_count; column++) {
         const ColumnBinding *binding = &file->opened.bindings[column];
-        for (int leaf = 0; binding->node && leaf < binding->node->leaf_count; leaf++) {
+        for (int leaf = 0; leaf < binding->leaf_count; leaf++) {
             const ColumnChunk *chunk =
-                footer_chunk(file->opened.footer, row_group, binding->node->first_leaf + leaf);
+                footer_chunk(file->opened.footer, row_group, binding->leaves[leaf]);
             *BUFFER_PUSH(ranges, FileRange) = chunk->offset_index;
-            if (binding->kind == BOUND_TO_LEAF && is_deciding(forecaster, column) &&
+            if (binding->kind == BOUND_TO_LEAF && leaf == 0 && is_deciding(forecaster, column) &&
                 chunk->data_page_count != 1)
                 *BUFFER_PUSH(ranges, FileRange) = chunk->column_index;
         }
@@ -100,16 +100,17 @@ static void add_column(Forecaster *forecaster, int column, bool as_one, ByteBuff
     FileBatch *batch = &forecaster->batch;
     const ColumnBinding *binding = batch->columns[column].binding;
     const RowRange *rows = BUFFER_ITEMS(&forecaster->rows, RowRange);
-    ChunkRef chunk = file_batch_chunk(batch, batch->row_group, binding->node);
-    if (binding->kind == BOUND_TO_LEAF && batch->read.use_page_index &&
-        rows->end - rows->first < row_count_of(chunk)) {
+    for (int leaf = 0; leaf < binding->leaf_count; leaf++) {
+        ChunkRef chunk = {batch->source, batch->footer, batch->row_group, binding->leaves[leaf]};
+        if (!batch->read.use_page_index || rows->end - rows->first >= row_count_of(chunk) ||
+            binding->kind != BOUND_TO_LEAF || leaf > 0) {
+            chunk_ranges_add_whole(chunk, ranges);
+            continue;
+        }
         OffsetIndex index = offset_index_read(chunk, &batch->base.scratch);
         chunk_ranges_add_pages(chunk, &index, rows, BUFFER_COUNT(&forecaster->rows, RowRange),
                                as_one, ranges);
-        return;
     }
-    for (int leaf = 0; leaf < binding->node->leaf_count; leaf++, chunk.leaf++)
-        chunk_ranges_add_whole(chunk, ranges);
 }
 
 static void list_needs(Forecaster *forecaster, const Assignment *assignment, bool as_one,
@@ -118,7 +119,7 @@ static void list_needs(Forecaster *forecaster, const Assignment *assignment, boo
     needs->deciding.size = needs->others.size = 0;
     for (int column = 0; column < forecaster->batch.base.column_count && forecaster->rows.size > 0;
          column++) {
-        if (!forecaster->batch.columns[column].binding->node)
+        if (forecaster->batch.columns[column].binding->leaf_count == 0)
             continue;
         if (is_loaded_whole(forecaster, assignment->file)) {
             *BUFFER_PUSH(&needs->deciding, FileRange) =

@@ -7,10 +7,10 @@
 static uint32_t rows_per_batch(const FileBatch *batch) {
     double rows = (double)batch->footer->row_groups[batch->row_group].row_count, most = BATCH_ROWS;
     for (int i = 0; i < batch->base.column_count; i++) {
-        const SchemaNode *node = batch->columns[i].binding->node;
-        for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
+        const ColumnBinding *binding = batch->columns[i].binding;
+        for (int leaf = 0; leaf < binding->leaf_count; leaf++) {
             const ColumnChunk *chunk =
-                footer_chunk(batch->footer, batch->row_group, node->first_leaf + leaf);
+                footer_chunk(batch->footer, batch->row_group, binding->leaves[leaf]);
             most = LESSER(most, rows * BATCH_BYTES / ((double)chunk->uncompressed_size + 1));
             most = LESSER(most, rows * BATCH_NESTED_VALUES / ((double)chunk->value_count + 1));
         }

@@ -112,7 +112,7 @@ static void load_small_file(FileScan *scan) {
     FileBatch *batch = &scan->batch;
     for (int i = 0;
          i < batch->base.column_count && batch->source->size <= scan->setup.whole_file_limit; i++)
-        if (batch->columns[i].binding->node)
+        if (batch->columns[i].binding->leaf_count > 0)
             source_load(batch->source);
 }
 

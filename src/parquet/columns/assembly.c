@@ -23,7 +23,7 @@ void assembly_finish_row(const Assembly *assembly) {
 void assembly_take_absent(Assembly *assembly, const Shape *shape) {
     LeafCursor *leaves = assembly_leaf(assembly, shape);
     uint8_t first_filled = GREATER(shape->present_level, shape->filled_level);
-    for (int i = 0; i < shape->node->leaf_count; i++) {
+    for (int i = 0; i < shape->leaf_count; i++) {
         LeafCursor *leaf = &leaves[i];
         if (leaf->entry >= leaf->end ||
             leaf->records->definitions.data[leaf->entry] >= first_filled)
@@ -39,7 +39,7 @@ void assembly_skip(Assembly *assembly, const Shape *shape) {
         assembly_take_scalar(assembly, shape);
         return;
     }
-    bool repeats = shape->kind == SHAPE_LIST || shape->kind == SHAPE_MAP;
+    bool repeats = shape->filled_level > 0;
     for (bool more = !repeats || assembly_enter(assembly, shape); more;
          more = repeats && assembly_continues(assembly, shape))
         for (int i = 0; i < shape->child_count; i++)

@@ -35,7 +35,6 @@ typedef struct LeafCursor {
 
 typedef struct Assembly {
     LeafCursor *leaves; /* the caller sets `records` in each */
-    int first_leaf;     /* the number in the file's schema of leaves[0] */
     int leaf_count;
     Place place;
 } Assembly;
@@ -53,7 +52,7 @@ void assembly_take_absent(Assembly *assembly, const Shape *shape);
 
 /* Returns the cursor of the first leaf under `shape`. */
 static inline LeafCursor *assembly_leaf(const Assembly *assembly, const Shape *shape) {
-    return &assembly->leaves[shape->node->first_leaf - assembly->first_leaf];
+    return &assembly->leaves[shape->first_leaf];
 }
 
 /* If the next definition level is below `level`, consumes the absent value and returns true. */

@@ -93,6 +93,20 @@ List *aggregate_distinct_fields(const Aggref *call) {
                : NIL;
 }
 
+List *aggregate_inputs(const AggregateOperator *aggregate) {
+    List *inputs = list_copy(aggregate->keys);
+    ListCell *cell;
+    foreach (cell, aggregate->aggregates) {
+        const Aggref *call = lfirst(cell);
+        List *fields = aggregate_distinct_fields(call);
+        if (call->args)
+            inputs = list_concat(inputs, fields ? fields : list_make1(aggregate_argument(call)));
+        if (call->aggfilter)
+            inputs = lappend(inputs, call->aggfilter);
+    }
+    return inputs;
+}
+
 const SortGroupClause *aggregate_order(const Aggref *call) {
     return get_sortgroupref_clause(linitial_node(TargetEntry, call->args)->ressortgroupref,
                                    call->aggdistinct ? call->aggdistinct : call->aggorder);

@@ -10,6 +10,7 @@
 #include "nodes/parsenodes.h"
 
 #include "engine/kernels/type.h"
+#include "pg/operator/operator.h"
 
 /* Code compares kinds by their order: the minimum and the maximum must come last. */
 typedef enum AggregateKind {
@@ -67,5 +68,8 @@ Oid default_equality_of(const Expr *value);
  * form of the values in which equal ones have equal bytes.
  */
 bool can_group_by(Expr *key, Oid equality, const ValueType *column_types);
+
+/* Returns all that an aggregation evaluates for each row of its input. */
+List *aggregate_inputs(const AggregateOperator *aggregate);
 
 #endif

@@ -103,7 +103,9 @@ static int accumulator_for(GroupColumns *columns, AccumulatorKind kind, const Ag
 
     bool is_identical, is_guarded = call->aggfilter != NULL;
     if (call->aggfilter)
-        wanted.filter = settled(pass, call->aggfilter, false);
+        wanted.filter = host_expr_over_parts(
+            pass, expr_as_condition(pass_translate(pass, call->aggfilter, ALL_PARAMETERS,
+                                                   REACH_UNCERTAIN, NULL)));
     if (fields)
         wanted.fields = palloc(list_length(fields) * sizeof *wanted.fields);
     for (; wanted.field_count < list_length(fields); wanted.field_count++)

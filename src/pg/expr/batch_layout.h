@@ -11,6 +11,20 @@
 
 #include "engine/kernels/time_zone.h"
 #include "engine/kernels/type.h"
+#include "pg/expr/field_path.h"
+#include "pg/values/types.h"
+
+/*
+ * A column of a scan's batches that has a field of a nested column, so that kernels can compute on
+ * it. No tuple has it, and PostgreSQL never sees it: a deferred row is settled from the nested
+ * column.
+ */
+typedef struct FieldColumn {
+    FieldPath path;
+    FieldReading reading;
+    SqlType type;
+    int column;
+} FieldColumn;
 
 typedef struct BatchLayout {
     TupleDesc descriptor;
@@ -19,6 +33,8 @@ typedef struct BatchLayout {
     AttrNumber *attributes;   /* for each column */
     ValueType *types;         /* for each column */
     int *column_of_attribute; /* indexed by attribute number - 1; ABSENT for an unused one */
+    List *fields;             /* of FieldColumn; they are the last columns, and have no attribute */
+    bool takes_new_fields;
 
     TimeZone zone;
     ExprContext *evaluation;
@@ -30,6 +46,9 @@ BatchLayout batch_layout_of(TupleDesc descriptor, List *attributes, EState *esta
 
 /* Works like batch_layout_of(), for the first `count` attributes. */
 BatchLayout batch_layout_of_first(TupleDesc descriptor, int count, EState *estate);
+
+/* Returns the column that has the field, which is added if the layout takes new ones; or ABSENT. */
+int batch_layout_find_field(BatchLayout *layout, const FieldColumn *field);
 
 /* Adopts the session's time zone. Returns true if that is a change. */
 bool batch_layout_follow_time_zone(BatchLayout *layout);

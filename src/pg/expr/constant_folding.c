@@ -11,6 +11,8 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "pg/expr/field_tests.h"
+
 typedef struct Folder {
     KnownParameters known;
     Reach reach;
@@ -135,7 +137,7 @@ bool try_evaluate(ExprState *state, ExprContext *evaluation, NullableDatum *resu
 }
 
 static bool has_unrepeatable_part(Node *node, void *unused) {
-    if (!node)
+    if (!node || is_field_placeholder(node))
         return false;
     if (IsA(node, Var))
         return ((Var *)node)->varattno <= 0 || ((Var *)node)->varlevelsup > 0;
@@ -200,6 +202,8 @@ static Node *fold(Node *node, void *context) {
     const Folder *folder = context;
     if (!node || IsA(node, Const))
         return node;
+    if (is_field_placeholder(node))
+        return fold((Node *)without_field_placeholders((Expr *)node), context);
     if (IsA(node, Param))
         return is_known((Param *)node, folder) ? evaluated(node, folder) : node;
 

@@ -63,6 +63,7 @@ bool try_evaluate(ExprState *state, ExprContext *evaluation, NullableDatum *resu
 /*
  * Returns true if we may evaluate the expression for a row at any time, and any number of times. It
  * must have nothing volatile, no subplan or aggregate, and no columns but the table's plain ones.
+ * While planning, the placeholder of a field counts as the expression that it holds.
  */
 bool is_repeatable(Expr *expr);
 

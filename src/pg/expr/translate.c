@@ -8,6 +8,7 @@
 #include "utils/lsyscache.h"
 
 #include "engine/functions/greatest.h"
+#include "pg/expr/field_calls.h"
 #include "pg/expr/text_calls.h"
 #include "pg/expr/translate_call.h"
 #include "pg/values/collation.h"
@@ -69,15 +70,39 @@ static bool may_hide_null(Node *node, void *unused) {
     return expression_tree_walker(node, may_hide_null, NULL);
 }
 
+static bool has_fields(const Translator *translator) {
+    return translator->layout->fields || translator->layout->takes_new_fields;
+}
+
+typedef struct Inputs {
+    Translator *translator;
+    List *columns;
+} Inputs;
+
+/* A field takes the place of its column, so that results can be remembered by its values. */
+static bool collect_inputs(Node *node, void *context) {
+    Inputs *inputs = context;
+    if (!node)
+        return false;
+    BatchExpr *column = IsA(node, Var) ? translate_column(inputs->translator, (Var *)node)
+                        : has_fields(inputs->translator)
+                            ? translate_as_field(inputs->translator, (Expr *)node)
+                            : NULL;
+    if (column)
+        inputs->columns = lappend(inputs->columns, column);
+    return !column && expression_tree_walker(node, collect_inputs, context);
+}
+
 static BatchExpr *unknown_node(Translator *translator, Expr *expr) {
-    List *vars = pull_var_clause((Node *)expr, 0);
-    BatchExpr **columns = palloc(list_length(vars) * sizeof *columns);
-    for (int i = 0; i < list_length(vars); i++)
-        columns[i] = translate_column(translator, list_nth(vars, i));
+    Inputs inputs = {translator};
+    collect_inputs((Node *)expr, &inputs);
+    BatchExpr **columns = palloc(list_length(inputs.columns) * sizeof *columns);
+    for (int i = 0; i < list_length(inputs.columns); i++)
+        columns[i] = list_nth(inputs.columns, i);
     translation_obstacle(translator, IsA(expr, Param) ? RUN_TIME_OBSTACLE : UNBOUNDED_OBSTACLE);
 
     BatchExpr *unknown = expr_create(EXPR_UNKNOWN, type_of_expression(expr), columns,
-                                     list_length(vars), translator->builder.memory);
+                                     list_length(inputs.columns), translator->builder.memory);
     unknown->is_strict = !may_hide_null((Node *)expr, NULL);
     return unknown;
 }
@@ -251,7 +276,8 @@ static bool exceeds(const BatchExpr *expr, int depth_left, int *nodes_left) {
 BatchExpr *translate_expr(Translator *translator, Expr *expr) {
     int nodes_left = MOST_NODES;
     check_stack_depth();
-    BatchExpr *result = translate_known(translator, expr);
+    BatchExpr *result = has_fields(translator) ? translate_on_fields(translator, expr) : NULL;
+    result = result ? result : translate_known(translator, expr);
     if (!result || exceeds(result, DEEPEST_NODE, &nodes_left))
         result = unknown_node(translator, expr);
     /* `origin` is what PostgreSQL evaluates, which it cannot do for a part of CASE x WHEN. */

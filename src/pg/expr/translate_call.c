@@ -5,7 +5,6 @@
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "utils/array.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
@@ -120,10 +119,9 @@ static BatchExpr *translate_arithmetic(Translator *translator, OpExpr *call) {
 BatchExpr *translate_operator(Translator *translator, OpExpr *call) {
     if (!is_built_in(call->opno))
         return NULL;
-    Oid function = get_opcode(call->opno);
-    if (function_is_in_table(function))
-        return translate_by_table(
-            translator, (SqlCall){function, call->args, call->opresulttype, call->inputcollid});
+    SqlCall parts = call_of_expression((Expr *)call);
+    if (function_is_in_table(parts.function))
+        return translate_by_table(translator, parts);
     if (call->opresulttype != BOOLOID)
         return translate_arithmetic(translator, call);
     return list_length(call->args) == 2 ? translate_comparison(translator, call) : NULL;
@@ -152,24 +150,6 @@ BatchExpr *translate_row_comparison(Translator *translator, const RowCompareExpr
             return NULL;
     }
     return result;
-}
-
-/* Returns a Const for each element. */
-static List *elements_of(const Const *constant) {
-    ArrayType *array = DatumGetArrayTypeP(constant->constvalue);
-    int16 length;
-    bool by_value, *nulls;
-    char alignment;
-    Datum *values;
-    int count;
-    List *elements = NIL;
-    get_typlenbyvalalign(ARR_ELEMTYPE(array), &length, &by_value, &alignment);
-    deconstruct_array(array, ARR_ELEMTYPE(array), length, by_value, alignment, &values, &nulls,
-                      &count);
-    for (int i = 0; i < count; i++)
-        elements = lappend(elements, makeConst(ARR_ELEMTYPE(array), -1, constant->constcollid,
-                                               length, values[i], nulls[i], by_value));
-    return elements;
 }
 
 static BatchExpr *translate_membership(Translator *translator, const ScalarArrayOpExpr *call,
@@ -201,7 +181,7 @@ BatchExpr *translate_array_operator(Translator *translator, ScalarArrayOpExpr *c
     if (!is_built_in(call->opno) || value->type.id == TYPE_OPAQUE)
         return NULL;
 
-    List *elements = elements_of(array);
+    List *elements = elements_of_constant(array);
     int count = list_length(elements);
     BatchExpr *in = translate_membership(translator, call, value, elements),
               *tests[MOST_SPELLED_ELEMENTS];
@@ -238,9 +218,7 @@ BatchExpr *translate_function(Translator *translator, FuncExpr *call) {
     if (function_is_in_table(call->funcid))
         return call->funcvariadic
                    ? NULL
-                   : translate_by_table(translator,
-                                        (SqlCall){call->funcid, call->args, call->funcresulttype,
-                                                  call->inputcollid});
+                   : translate_by_table(translator, call_of_expression((Expr *)call));
     bool is_cast = call->funcformat == COERCE_EXPLICIT_CAST ||
                    call->funcformat == COERCE_IMPLICIT_CAST || call->funcid == F_DATE_TIMESTAMP ||
                    call->funcid == F_DATE_TIMESTAMPTZ;

@@ -4,6 +4,7 @@
 
 #include "engine/expr/expr_builder.h"
 #include "pg/expr/batch_layout.h"
+#include "pg/expr/call_parts.h"
 
 typedef struct Translator Translator;
 
@@ -16,15 +17,6 @@ struct Translator {
     const char *obstacle;      /* why the first part that cannot prune does not, for EXPLAIN */
     bool has_unbounded_kernel; /* which computes values, but no bounds */
 };
-
-/* A call of a built-in function, or of the SQL operator that stands for it. */
-typedef struct SqlCall {
-    Oid function;
-    List *args;
-    Oid result_type;
-    Oid collation;
-    Function kernel; /* from the table in function_table.c; may be empty */
-} SqlCall;
 
 static inline BatchExpr *translate_operand(Translator *translator, Expr *operand) {
     return translator->translate(translator, operand);
@@ -43,11 +35,6 @@ BatchExpr *translate_kernel(Translator *translator, Function function, ValueType
 
 /* Applies the call's kernel to its arguments as they are. */
 BatchExpr *translate_plain_call(Translator *translator, const SqlCall *call);
-
-/* Returns the expression as a constant that is not NULL, or else NULL. */
-static inline const Const *as_known_value(const Expr *expr) {
-    return IsA(expr, Const) && !((const Const *)expr)->constisnull ? (const Const *)expr : NULL;
-}
 
 /* Returns NULL when the engine cannot hold the value. */
 BatchExpr *translate_constant(Translator *translator, Oid type, Datum value, bool is_null);

@@ -7,6 +7,7 @@
 #include "optimizer/planner.h"
 
 #include "pg/host/settings.h"
+#include "pg/plan/field_placeholders.h"
 #include "pg/plan/group_keys.h"
 #include "pg/plan/join_estimates.h"
 #include "pg/plan/parquet_rels.h"
@@ -27,6 +28,8 @@ static void after_table_info(PlannerInfo *root, Oid relation, bool is_parent, Re
         earlier_table_hook(root, relation, is_parent, rel);
     if (rel->reloptkind == RELOPT_BASEREL && settings.enable_subquery_rewrite)
         subquery_quals_replace(root, (int)rel->relid);
+    if (rel->reloptkind == RELOPT_BASEREL)
+        field_placeholders_add(root, rel, relation, is_parent);
 }
 
 /* Paths are made once all tables have their sizes, and before any join is estimated. */

@@ -4,7 +4,6 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
-#include "utils/lsyscache.h"
 
 #include "pg/aggregate/aggregate_catalog.h"
 #include "pg/expr/column_positions.h"
@@ -15,19 +14,7 @@
 #include "pg/operator/operator_codec.h"
 #include "pg/scan/scan_operator.h"
 
-static List *inputs_of_aggregate(const AggregateOperator *aggregate) {
-    List *inputs = list_copy(aggregate->keys);
-    ListCell *cell;
-    foreach (cell, aggregate->aggregates) {
-        const Aggref *call = lfirst(cell);
-        List *fields = aggregate_distinct_fields(call);
-        inputs = list_concat(inputs, fields ? fields : list_make1(aggregate_argument(call)));
-        inputs = lappend(inputs, call->aggfilter);
-    }
-    return inputs;
-}
-
-/* Returns what the operator evaluates for each row of its input. The list may hold null pointers.
+/* Returns what the operator evaluates for each row of its input.
  */
 static List *expressions_of(const Operator *plan) {
     const JoinOperator *join = (const JoinOperator *)plan;
@@ -35,7 +22,7 @@ static List *expressions_of(const Operator *plan) {
     case OPERATOR_SCAN:
         return ((const ScanOperator *)plan)->quals;
     case OPERATOR_AGGREGATE:
-        return inputs_of_aggregate((const AggregateOperator *)plan);
+        return aggregate_inputs((const AggregateOperator *)plan);
     case OPERATOR_JOIN:
         return list_concat(list_concat_copy(join->keys[0], join->keys[1]),
                            list_concat_copy(join->conditions, join->filters));
@@ -49,10 +36,8 @@ static List *expressions_of(const Operator *plan) {
 /* Such a call has a kernel once its pattern, list or unit is known, which it is when a pass starts.
  */
 static bool awaits_parameter(Expr *expr) {
-    Oid function = IsA(expr, FuncExpr) ? ((FuncExpr *)expr)->funcid
-                   : IsA(expr, OpExpr) ? get_opcode(((OpExpr *)expr)->opno)
-                                       : InvalidOid;
-    return has_parameter(expr) && (IsA(expr, ScalarArrayOpExpr) || function_is_in_table(function));
+    return has_parameter(expr) && (IsA(expr, ScalarArrayOpExpr) ||
+                                   function_is_in_table(call_of_expression(expr).function));
 }
 
 /* A part that stands for no expression of its own is named by the nearest one above it. */
@@ -89,7 +74,7 @@ static List *add_parts(List *parts, List *expressions, BatchLayout *table, EStat
     ListCell *cell;
     foreach (cell, expressions) {
         Expr *expr = lfirst(cell);
-        if (!expr || IsA(expr, Var))
+        if (IsA(expr, Var))
             continue;
         parts = list_concat_unique(parts, !is_repeatable(expr) ? list_make1(expr)
                                           : table ? unknown_parts_in(table, expr, estate)

@@ -48,6 +48,8 @@
 #define RequiredPrivileges RangeTblEntry
 #define REQUIRED_PRIVILEGES_OF(query) ((query)->rtable)
 #define AS_CHILD(rel) ((rel)->relids)
+#define without_nulling_joins(expr, column) (expr)
+#define take_nulling_joins(placeholder, column) ((void)0)
 #else
 #define may_execute(function, role) \
     (object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE) == ACLCHECK_OK)
@@ -62,6 +64,11 @@
 #define RequiredPrivileges RTEPermissionInfo
 #define REQUIRED_PRIVILEGES_OF(query) ((query)->rteperminfos)
 #define AS_CHILD(rel) (rel)
+/* From 16 on, a column records the outer joins that may have made it NULL. */
+#define without_nulling_joins(expr, column) \
+    remove_nulling_relids(expr, (column)->varnullingrels, NULL)
+#define take_nulling_joins(placeholder, column) \
+    ((placeholder)->phnullingrels = bms_copy((column)->varnullingrels))
 #endif
 
 #if PG_VERSION_NUM >= 180000

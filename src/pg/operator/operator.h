@@ -81,6 +81,8 @@ typedef struct ScanOperator {
     List *attributes;   /* the numbers of the attributes that the query uses */
     List *numeric_fits; /* see table_fit_numerics() */
     List *quals;        /* in the order in which they run */
+    List *outputs;      /* what else is computed from nested columns; see expressions_on_fields() */
+    bool has_row_index; /* whose stored rows have no columns for fields */
     List *prunable;     /* an integer for each qual: 0 if row security forbids pruning by it */
     List *obstacles;    /* a String for each qual: why it cannot prune, or an empty one */
     int ticket;         /* see store_hand_over() */

@@ -49,6 +49,8 @@ static const Field SCAN_FIELDS[] = {
     {FIELD_NODE, offsetof(ScanOperator, attributes)},
     {FIELD_NODE, offsetof(ScanOperator, numeric_fits)},
     {FIELD_QUALS, offsetof(ScanOperator, quals)},
+    {FIELD_CARRIED, offsetof(ScanOperator, outputs)},
+    {FIELD_BOOL, offsetof(ScanOperator, has_row_index)},
     {FIELD_NODE, offsetof(ScanOperator, prunable)},
     {FIELD_NODE, offsetof(ScanOperator, obstacles)},
     {FIELD_INT, offsetof(ScanOperator, ticket)},

@@ -5,8 +5,12 @@
 
 #include "pg/plan/scan_plan.h"
 
+bool is_our_routine(const FdwRoutine *routine) {
+    return routine && routine->GetForeignRelSize == scan_plan_estimate;
+}
+
 bool is_our_foreign_rel(const RelOptInfo *rel) {
-    return rel->fdwroutine && rel->fdwroutine->GetForeignRelSize == scan_plan_estimate;
+    return is_our_routine(rel->fdwroutine);
 }
 
 TablePlanning *planning_of(const RelOptInfo *rel) {

@@ -7,6 +7,10 @@
 
 #include "pg/plan/table_planning.h"
 
+#include "foreign/fdwapi.h"
+
+bool is_our_routine(const FdwRoutine *routine);
+
 /* Returns true if the relation is a table of ours, or a grouping of one. */
 bool is_our_foreign_rel(const RelOptInfo *rel);
 

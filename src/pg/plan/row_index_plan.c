@@ -57,7 +57,7 @@ static bool has_only_built_in_types(const ScanOperator *scan) {
 }
 
 Operator *with_row_index(PlannerInfo *root, const RelOptInfo *table, const Path *path,
-                         const ScanOperator *scan, Operator *top) {
+                         ScanOperator *scan, Operator *top) {
     const TablePlanning *planning = table->fdw_private;
     const Survey *survey = &planning->survey;
     if (!settings.enable_subquery_rewrite || path->parallel_aware ||
@@ -74,5 +74,6 @@ Operator *with_row_index(PlannerInfo *root, const RelOptInfo *table, const Path 
         .is_remote = survey->is_remote};
     foreach (cell, scan->quals)
         add_key(index, root, table, lfirst(cell));
+    scan->has_row_index = true;
     return operator_over(top, &index->base);
 }

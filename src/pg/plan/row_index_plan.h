@@ -11,6 +11,6 @@ bool query_is_rescanned(const PlannerInfo *root);
 
 /* Returns `top`, with the operator above it if the path is one for many passes. */
 Operator *with_row_index(PlannerInfo *root, const RelOptInfo *table, const Path *path,
-                         const ScanOperator *scan, Operator *top);
+                         ScanOperator *scan, Operator *top);
 
 #endif

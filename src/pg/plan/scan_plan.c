@@ -19,7 +19,7 @@
 #include "pg/plan/table_size.h"
 #include "pg/scan/scan_operator.h"
 #include "pg/table/parallel_safety.h"
-#include "pg/table/table.h"
+#include "pg/table/table_fields.h"
 #include "pg/top_n/top_n_plan.h"
 
 /* Returns the numbers of the attributes that the query uses. A whole-row reference uses all. */
@@ -85,6 +85,7 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     planning->relation = relation;
     planning->is_rescanned = query_is_rescanned(root);
     planning->attributes = used_attributes(rel, relation);
+    planning->outputs = expressions_on_fields(rel->reltarget->exprs, rel->relid);
     foreach (cell, rel->baserestrictinfo)
         if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
             planning->quals = lappend(planning->quals, lfirst(cell));
@@ -92,13 +93,16 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     if (planning->top_rows)
         planning->top_key =
             linitial(survey_keys_of(planning->top_rows, limit_of(root, planning->top_rows)));
+    if (planning->top_rows)
+        planning->outputs = list_concat(
+            planning->outputs, expressions_on_fields(planning->top_rows->keys, rel->relid));
     planning->join_keys = lookup_keys(root, rel, planning->attributes);
 
     List *looked_up = parameter_keys(root, rel, planning->attributes);
     List *keys = list_concat_copy(
         planning->top_key ? list_make1(planning->top_key) : planning->join_keys, looked_up);
     planning->survey = survey_table(root, rel, relation, planning->attributes, planning->quals,
-                                    keys, planning->early_ticket);
+                                    planning->outputs, keys, planning->early_ticket);
     if (planning->top_key && !planning->top_key->has_kernel)
         planning->top_rows = NULL;
     if (planning->top_rows && IS_OTHER_REL(rel))
@@ -182,6 +186,7 @@ ScanOperator *scan_operator_for(RelOptInfo *rel, List *quals) {
                            rel->userid,
                            planning->attributes,
                            planning->survey.numeric_fits,
+                           .outputs = planning->outputs,
                            .prunable = prunable_flags(rel, quals),
                            .ticket = planning->survey.ticket,
                            .refusals = planning->refusals,

@@ -14,6 +14,7 @@
 #include "pg/scan/table_reader.h"
 #include "pg/store/server_store.h"
 #include "pg/store/store_handover.h"
+#include "pg/table/table_fields.h"
 #include "pg/top_n/scan_cutoff.h"
 
 /* A survey lists at most this many directories, and samples at most this many footers. */
@@ -62,13 +63,13 @@ static void add_column_sizes(Surveyor *surveyor, int row_group) {
     const FileBatch *batch = &surveyor->reader->scan->batch;
     Survey *survey = &surveyor->survey;
     for (int i = 0; i < batch->base.column_count; i++) {
-        const SchemaNode *node = batch->columns[i].binding->node;
+        const ColumnBinding *binding = batch->columns[i].binding;
         bool is_filtered = surveyor->reader->table->columns[i].wants_statistics;
         StoredWidth *width =
             &survey->stored_widths[surveyor->reader->table->columns[i].attribute - 1];
-        for (int leaf = 0; node && leaf < node->leaf_count; leaf++) {
+        for (int leaf = 0; !binding->is_fallback && leaf < binding->leaf_count; leaf++) {
             const ColumnChunk *chunk =
-                footer_chunk(batch->footer, row_group, node->first_leaf + leaf);
+                footer_chunk(batch->footer, row_group, binding->leaves[leaf]);
             width->bytes += (double)chunk->uncompressed_size;
             width->values += (double)chunk->value_count;
             width->is_encoded =
@@ -170,8 +171,10 @@ static const char *obstacle_in_file(TableReader *reader, const BatchExpr *expr,
         return NULL;
     const FileBatch *batch = &reader->scan->batch;
     const ColumnBinding *binding = batch->columns[expr->column].binding;
-    if (binding->kind == BOUND_TO_NESTED)
+    if (binding->kind == BOUND_TO_NESTED || binding->kind == BOUND_TO_HOST)
         return "the column is nested";
+    if (binding->kind == BOUND_TO_VARIANT)
+        return "the field of the VARIANT is not shredded";
     if (binding->kind != BOUND_TO_LEAF)
         return NULL;
     if (!reader->table->options.use_statistics)
@@ -182,7 +185,8 @@ static const char *obstacle_in_file(TableReader *reader, const BatchExpr *expr,
         return statistics.null_count == ABSENT && binding->node->max_definition > 0
                    ? "there is no trusted NULL count"
                    : NULL;
-    if (!binding->has_cast_kernel)
+    if (!binding->has_cast_kernel &&
+        !(binding->instead_of_cast.kernel && expr->type.id == TYPE_TEXT))
         return "the cast to the declared type does not keep the order";
     if (statistics.unusable_reason)
         return statistics.null_count == statistics.value_count ? NULL : statistics.unusable_reason;
@@ -371,12 +375,16 @@ static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, Lis
 }
 
 Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
-                    List *keys, int ticket) {
+                    List *outputs, List *keys, int ticket) {
     MemoryContext context =
         AllocSetContextCreate(CurrentMemoryContext, "parquet_fdw survey", ALLOCSET_DEFAULT_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(context);
     Store *store = store_take_over(ticket, relation, rel->userid);
     Table *table = table_of_relation(relation, store, attributes, NULL);
+    List *expressions = list_concat(get_actual_clauses(quals), outputs);
+    for (int i = 0; i < list_length(keys); i++)
+        expressions = lappend(expressions, ((SurveyKey *)list_nth(keys, i))->expr);
+    table_use_fields(table, expressions, true);
     Survey survey = survey_files(root, rel, table, quals, keys, caller);
     /* If encryption keys were sought, the estimates and EXPLAIN rest on what this role may see. */
     root->glob->dependsOnRole |= store_sought_keys(store);
@@ -384,7 +392,7 @@ Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attr
     MemoryContextSwitchTo(caller);
 
     survey.column_types = palloc0(table->layout.descriptor->natts * sizeof(ValueType));
-    for (int i = 0; i < table->layout.column_count; i++)
+    for (int i = 0; i < table->attribute_count; i++)
         survey.column_types[table->columns[i].attribute - 1] = table->layout.types[i];
     /* The obstacles themselves are string literals, so only the list needs copying. */
     survey.obstacles = list_copy(survey.obstacles);

@@ -63,11 +63,12 @@ typedef struct Survey {
 List *survey_keys_of(const TopNOperator *top, double limit);
 
 /*
- * Surveys a table. `quals` is a list of RestrictInfo, and `keys` a list of SurveyKey, whose results
- * are filled in. `ticket` is that of an earlier survey whose store is to be reused, or 0.
+ * Surveys a table. `quals` is a list of RestrictInfo, `outputs` is as in ScanOperator, and `keys` a
+ * list of SurveyKey, whose results are filled in. `ticket` is that of an earlier survey whose store
+ * is to be reused, or 0.
  */
 Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attributes, List *quals,
-                    List *keys, int ticket);
+                    List *outputs, List *keys, int ticket);
 
 /* Narrows a survey to what one value of a key, known only at run time, will leave. */
 void survey_expect_look_up(Survey *survey, const SurveyKey *key);

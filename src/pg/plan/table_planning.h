@@ -14,7 +14,8 @@ typedef struct TablePlanning {
     Oid relation;     /* invalid while only `early_ticket` is set */
     int early_ticket; /* of a store that has fetched ahead; see partition_prefetch.h */
     List *attributes;
-    List *quals; /* of RestrictInfo, without those that gate the whole scan */
+    List *quals;   /* of RestrictInfo, without those that gate the whole scan */
+    List *outputs; /* as in ScanOperator */
     Survey survey;
     TableProfile profile;
     List *join_keys; /* of SurveyKey */

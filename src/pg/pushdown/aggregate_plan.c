@@ -4,6 +4,7 @@
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 
+#include "pg/aggregate/aggregate_catalog.h"
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
@@ -13,6 +14,7 @@
 #include "pg/pushdown/fragile_paths.h"
 #include "pg/pushdown/pushed_aggregation.h"
 #include "pg/scan/scan_operator.h"
+#include "pg/table/table_fields.h"
 #include "pg/top_n/top_n_plan.h"
 
 /*
@@ -36,7 +38,7 @@ static Reading reading_of_extremes(PlannerInfo *root, const Pushdown *pushdown, 
     ListCell *cell;
     planning->survey.ticket =
         survey_table(root, pushdown->table, planning->relation, planning->attributes,
-                     planning->quals, keys, planning->survey.ticket)
+                     planning->quals, planning->outputs, keys, planning->survey.ticket)
             .ticket;
     double share = 0;
     foreach (cell, keys)
@@ -128,6 +130,8 @@ ForeignScan *aggregate_plan_create(PlannerInfo *root, ForeignPath *path, List *t
     Pushdown *pushdown = path->path.parent->fdw_private;
     ScanOperator *scan = scan_operator_for(pushdown->table, pushdown->quals);
     Operator *top = &scan->base;
+    scan->outputs = expressions_on_fields(aggregate_inputs(&pushdown->aggregation.aggregate),
+                                          pushdown->table->relid);
     if (pushdown->extremes)
         top = operator_over(top, &pushdown->extremes->base);
     top = with_row_index(root, pushdown->table, &path->path, scan, top);

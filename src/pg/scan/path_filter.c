@@ -17,8 +17,8 @@ static void take_path_values(Table *table, const ListedPath *listed, ValueRange 
     for (int i = 0; i < table->layout.column_count; i++) {
         const TableColumn *column = &table->columns[i];
         NullableDatum value;
-        is_unknown[i] =
-            !column->wants_statistics || !path_column_value(column, listed, &values, &value);
+        is_unknown[i] = i >= table->attribute_count || !column->wants_statistics ||
+                        !path_column_value(column, listed, &values, &value);
         if (is_unknown[i]) {
             ranges[i] = range_of_anything(table->layout.types[i]);
             continue;

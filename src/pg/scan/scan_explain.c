@@ -63,7 +63,7 @@ void explain_executed_pruning(const Table *table, const FileList *files, const i
 void explain_scan_details(const ScanOperator *plan, const Table *table, const ScanState *node,
                           ExplainState *explain) {
     List *columns = NIL, *obstacles = NIL;
-    for (int i = 0; i < table->layout.column_count; i++)
+    for (int i = 0; i < table->attribute_count; i++)
         columns = lappend(columns, (void *)quote_identifier(table->columns[i].name));
     if (columns || explain->format != EXPLAIN_FORMAT_TEXT)
         ExplainPropertyList("Columns Read", columns, explain);

@@ -13,6 +13,7 @@
 #include "pg/store/store_handover.h"
 #include "pg/table/file_binding.h"
 #include "pg/table/parallel_safety.h"
+#include "pg/table/table_fields.h"
 #include "pg/values/sql_cast.h"
 
 /* Calls the table's files_func, if it has one, at most once for the whole execution. */
@@ -381,6 +382,8 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
         base, plan, table_of_relation(plan->relation, store, plan->attributes, estate),
         .never_true = {list_make1(makeBoolConst(false, false)), list_make1_int(true)}};
     table_apply_numeric_fits(scan->table, plan->numeric_fits);
+    table_use_fields(scan->table, list_concat_copy(plan->quals, plan->outputs),
+                     !plan->has_row_index);
     if (can_settle_quals(plan->relation, plan->attributes, plan->quals))
         scan->base.settled_layout = &scan->table->layout;
     scan->reader = reader_create(scan->table, scan->counters);

@@ -25,9 +25,9 @@ static bool is_never_true(const BatchExpr *qual) {
 static Filter filter_for(ScanPass *pass, Quals quals, int index, KnownParameters known,
                          bool may_settle) {
     bool is_reached = index < quals.reached, may_prune = list_nth_int(quals.prunable, index);
-    BatchExpr *qual =
+    BatchExpr *qual = expr_as_condition(
         pass_translate(&pass->base, list_nth(quals.clauses, index), known,
-                       is_reached ? REACH_CERTAIN : REACH_IF_ROW_PASSES, &pass->obstacles[index]);
+                       is_reached ? REACH_CERTAIN : REACH_IF_ROW_PASSES, &pass->obstacles[index]));
     if (pass->first_unfolded == ABSENT && known == ALL_PARAMETERS && !is_reached && may_settle &&
         qual->has_unknown &&
         has_part_that_needs_reach(qual->origin, pass->table->layout.evaluation))

@@ -6,15 +6,26 @@
 #include "base/letter_case.h"
 #include "pg/host/host.h"
 #include "pg/store/server_store.h"
+#include "pg/table/column_shape.h"
 #include "pg/table/column_warnings.h"
+#include "pg/table/field_binding.h"
+#include "pg/table/needed_leaves.h"
 #include "pg/table/path_columns.h"
+
+/* A column's match in the file's schema. */
+typedef struct Match {
+    const SchemaNode *node; /* NULL if there is none */
+    /* These are set if the node has leaves. The shape has only those that the query needs. */
+    Shape shape;
+    int *leaves;
+} Match;
 
 typedef struct Binder {
     Table *table;
     const ListedPath *listed;
     PathValues path_values;
-    const SchemaNode **nodes; /* for each column, its match in the file's schema, or NULL */
-    bool is_executing;        /* false while planning, which gives no warnings */
+    Match *matches;    /* for each column that is not a field */
+    bool is_executing; /* false while planning, which gives no warnings */
     BindContext context;
 } Binder;
 
@@ -26,6 +37,38 @@ static const SchemaNode *find_hidden_column(const TableColumn *column, const Sch
     return NULL;
 }
 
+static Match match_of(const Binder *binder, const TableColumn *column, Schema *schema) {
+    Scratch *memory = binder->context.memory;
+    Place place = place_of_file(binder->listed->path);
+    Match match = {table_find_in_file(column, schema, place.file)};
+    if (!match.node && column->source == SOURCE_DATA && column->place_in_file == ABSENT &&
+        shape_within_collection(schema, column->name_in_file, memory, place, &match.shape))
+        match.node = match.shape.node;
+    else if (match.node && match.node->leaf_count > 0)
+        match.shape = shape_of(match.node, memory, place);
+    else
+        return (Match){match.node};
+
+    uint8_t *is_needed = NULL;
+    if (column->uses && match.shape.kind != SHAPE_SCALAR) {
+        is_needed = scratch_alloc_zeroed(memory, (size_t)schema->leaf_count);
+        mark_needed_leaves(&match.shape, column->uses, is_needed);
+    }
+    match.leaves = SCRATCH_ARRAY(memory, int, match.node->leaf_count);
+    shape_keep_leaves(&match.shape, is_needed, match.leaves);
+    return match;
+}
+
+/* Returns whether a qual or a cutoff uses the column, or one of its fields. */
+static bool has_use_for_statistics(const Table *table, int index, const Shape *shape) {
+    bool has_use = table->columns[index].wants_statistics &&
+                   (shape->kind == SHAPE_SCALAR || shape->kind == SHAPE_ENTRY);
+    for (int i = table->attribute_count; i < table->layout.column_count; i++)
+        has_use |= table->columns[i].wants_statistics &&
+                   table->columns[i].attribute == table->columns[index].attribute;
+    return has_use && table->options.use_statistics;
+}
+
 /*
  * Matches the table's columns to the schema, and tells the footer's parser which to load.
  *
@@ -35,17 +78,22 @@ static const SchemaNode *find_hidden_column(const TableColumn *column, const Sch
 static void choose_columns(void *argument, Schema *schema, uint8_t *wants) {
     Binder *binder = argument;
     const Table *table = binder->table;
-    for (int i = 0; i < table->layout.column_count; i++) {
+    for (int i = 0; i < table->attribute_count; i++) {
         const TableColumn *column = &table->columns[i];
-        bool is_in_path = path_value_for(column, &binder->path_values) != NULL;
-        binder->nodes[i] = is_in_path ? find_hidden_column(column, schema)
-                                      : table_find_in_file(column, schema, binder->listed->path);
-        bool wants_statistics =
-            (column->wants_statistics || is_in_path) && table->options.use_statistics;
-        if (binder->nodes[i])
-            want_column(wants, binder->nodes[i],
-                        wants_statistics && node_is_scalar(binder->nodes[i]) ? WANT_STATISTICS
-                                                                             : WANT_CHUNKS);
+        Match *match = &binder->matches[i];
+        if (path_value_for(column, &binder->path_values)) {
+            *match = (Match){find_hidden_column(column, schema)};
+            if (match->node)
+                want_column(wants, match->node,
+                            table->options.use_statistics && node_is_scalar(match->node)
+                                ? WANT_STATISTICS
+                                : WANT_CHUNKS);
+            continue;
+        }
+        *match = match_of(binder, column, schema);
+        Want want = has_use_for_statistics(table, i, &match->shape) ? WANT_STATISTICS : WANT_CHUNKS;
+        for (int leaf = 0; leaf < match->shape.leaf_count; leaf++)
+            want_column(wants, schema->leaves[match->leaves[leaf]], want);
     }
 }
 
@@ -122,31 +170,73 @@ static ColumnBinding bind_row_number(Binder *binder, int index, ColumnMaker *mak
     return binding_of_leaf(BOUND_TO_ROW_NUMBER, NULL, &maker->leaf);
 }
 
-static ColumnBinding bind_node(Binder *binder, int index, ColumnMaker *maker) {
+static ColumnBinding bind_leaf(Binder *binder, int index, const Shape *scalar, Place place,
+                               ColumnMaker *maker) {
     const TableColumn *column = &binder->table->columns[index];
-    const SchemaNode *node = binder->nodes[index];
+    maker->leaf = leaf_maker_for(&binder->context, scalar->node, column->declared, column->base,
+                                 binder->table->layout.types[index]);
+    if (!maker->leaf.cast->exists)
+        report_unreadable_as(scalar, column->declared, place);
+    return binding_of_leaf(BOUND_TO_LEAF, scalar->node, &maker->leaf);
+}
+
+static ColumnBinding bind_map_entry(Binder *binder, int index, const Shape *entry, Place place,
+                                    ColumnMaker *maker) {
+    const Shape *value = &entry->children[1];
+    ColumnBinding binding = bind_leaf(binder, index, value, place, maker);
+    binding.kind = BOUND_TO_PICK;
+    binding.pick =
+        (Pick){PICK_BY_KEY, PICK_VALUE, .key = entry->key, .present_level = value->present_level,
+               .doubtful_level = value->present_level};
+    return binding;
+}
+
+static ColumnBinding bind_nested(Binder *binder, int index, Place place, ColumnMaker *maker) {
+    const TableColumn *column = &binder->table->columns[index];
+    const Match *match = &binder->matches[index];
+    MemoryContext context = CurrentMemoryContext;
+    PG_TRY();
+    { maker->nested = nested_maker_for(&binder->context, match->shape, column->declared, place); }
+    PG_CATCH();
+    { rethrow_at(place, context); }
+    PG_END_TRY();
+    return (ColumnBinding){BOUND_TO_NESTED, match->node, .keeps_nulls = maker->nested->keeps_nulls,
+                           .is_fallback = match->shape.leaf_count < match->node->leaf_count &&
+                                          column->uses && binder->table->layout.fields};
+}
+
+static ColumnBinding bind_node(Binder *binder, int index, ColumnMaker *maker) {
+    const Match *match = &binder->matches[index];
+    const SchemaNode *node = match->node;
     if (node->leaf_count == 0)
         return bind_null(binder, index, maker);
     Place place = {binder->listed->path, ABSENT, schema_dotted_name(node, binder->context.memory)};
-    Shape shape = shape_of(node, binder->context.memory, place);
+    const Shape *shape = &match->shape,
+                *value = shape->kind == SHAPE_ENTRY ? &shape->children[1] : shape;
     if (binder->is_executing)
         warn_of_mixed_durations(binder->table, index, &binder->context, node);
-    if (shape.kind != SHAPE_SCALAR) {
-        MemoryContext context = CurrentMemoryContext;
-        PG_TRY();
-        { maker->nested = nested_maker_for(&binder->context, shape, column->declared, place); }
-        PG_CATCH();
-        { rethrow_at(place, context); }
-        PG_END_TRY();
-        return (ColumnBinding){BOUND_TO_NESTED, node, .keeps_nulls = maker->nested->keeps_nulls};
-    }
-    if (node->meaning.kind == LOGICAL_ALWAYS_NULL)
+    if (value->kind == SHAPE_SCALAR && value->node->meaning.kind == LOGICAL_ALWAYS_NULL)
         return bind_null(binder, index, maker);
-    maker->leaf = leaf_maker_for(&binder->context, node, column->declared, column->base,
-                                 binder->table->layout.types[index]);
-    if (!maker->leaf.cast->exists)
-        report_unreadable_as(&shape, column->declared, place);
-    return binding_of_leaf(BOUND_TO_LEAF, node, &maker->leaf);
+    ColumnBinding binding = value->kind != SHAPE_SCALAR ? bind_nested(binder, index, place, maker)
+                            : value == shape ? bind_leaf(binder, index, shape, place, maker)
+                                             : bind_map_entry(binder, index, shape, place, maker);
+    binding.leaves = match->leaves;
+    binding.leaf_count = shape->leaf_count;
+    return binding;
+}
+
+static ColumnBinding bind_field(Binder *binder, const FieldColumn *field,
+                                const ColumnBinding *bindings) {
+    BatchLayout *layout = &binder->table->layout;
+    int index = layout->column_of_attribute[field->path.column->varattno - 1];
+    const ColumnBinding *whole = &bindings[index];
+    if (whole->kind == BOUND_TO_CONSTANT && whole->constant.flag == FLAG_NULL)
+        return field_bind_null(layout->types[field->column]);
+    if (whole->leaf_count == 0)
+        return (ColumnBinding){BOUND_TO_HOST};
+    binder->context.unit = binder->table->columns[index].unit;
+    binder->context.refuses_rounding = binder->table->columns[index].refuses_rounding;
+    return field_bind(&binder->context, field, &binder->matches[index].shape, layout);
 }
 
 static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) {
@@ -154,23 +244,23 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
     NullableDatum value = {.isnull = true};
     /* Writers guess the types of a table without rows, and no row could show a wrong guess. */
     if (binder->context.footer->row_count == 0) {
-        binder->table->was_found[index] |= binder->nodes[index] != NULL;
+        binder->table->was_found[index] |= binder->matches[index].node != NULL;
         return bind_constant(binder, index, value, maker);
     }
     bool is_in_path = path_column_value(column, binder->listed, &binder->path_values, &value);
-    if (!is_in_path && !binder->nodes[index] && column->source == SOURCE_DATA) {
+    if (!is_in_path && !binder->matches[index].node && column->source == SOURCE_DATA) {
         note_missing(binder, index);
         return bind_null(binder, index, maker);
     }
     binder->table->was_found[index] = true;
     binder->context.unit = column->unit;
     binder->context.refuses_rounding = column->refuses_rounding;
-    if (is_in_path && binder->nodes[index] && binder->is_executing)
-        warn_of_hidden_column(binder->table, index, &binder->context, binder->nodes[index],
+    if (is_in_path && binder->matches[index].node && binder->is_executing)
+        warn_of_hidden_column(binder->table, index, &binder->context, binder->matches[index].node,
                               path_value_for(column, &binder->path_values)->text);
     if (is_in_path)
         return bind_constant(binder, index, value, maker);
-    return (binder->nodes[index] ? bind_node : bind_row_number)(binder, index, maker);
+    return (binder->matches[index].node ? bind_node : bind_row_number)(binder, index, maker);
 }
 
 OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena) {
@@ -182,17 +272,23 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
     if (source->bytes_read && table->options.read_mode == READ_WHOLE)
         source_load(source);
 
-    Binder binder = {table, listed, path_values_for(&table->options, listed, &memory),
-                     ARENA_NEW(arena, const SchemaNode *, table->layout.column_count),
-                     bytes_read != NULL};
+    Binder binder = {table,
+                     listed,
+                     path_values_for(&table->options, listed, &memory),
+                     ARENA_NEW(arena, Match, table->attribute_count),
+                     bytes_read != NULL,
+                     {.memory = &memory}};
     Footer *footer =
         store_read_footer(table->store, source, (ColumnChoice){choose_columns, &binder});
     binder.context = (BindContext){footer, source, table_text_rules(table), &table->casts, &memory};
 
     ColumnBinding *bindings = ARENA_NEW(arena, ColumnBinding, table->layout.column_count);
     ColumnMaker *makers = ARENA_NEW(arena, ColumnMaker, table->layout.column_count);
-    for (int i = 0; i < table->layout.column_count; i++)
+    for (int i = 0; i < table->attribute_count; i++)
         bindings[i] = bind_column(&binder, i, &makers[i]);
+    for (int i = table->attribute_count; i < table->layout.column_count; i++)
+        bindings[i] = bind_field(
+            &binder, list_nth(table->layout.fields, i - table->attribute_count), bindings);
     table->has_bound_file |= footer->row_count > 0;
     MemoryContextSwitchTo(caller);
     return (OpenFile){source, footer, bindings, makers};
@@ -201,7 +297,7 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
 void warn_of_missing_columns(Table *table, const ListedPath *some_file) {
     if (!table->has_bound_file || table->options.missing_columns != MISSING_WARN)
         return;
-    for (int i = 0; i < table->layout.column_count; i++) {
+    for (int i = 0; i < table->attribute_count; i++) {
         const TableColumn *column = &table->columns[i];
         if (table->was_found[i])
             continue;

@@ -15,6 +15,9 @@
  *   4. The row's number, for a column with source 'row_number'.
  *   5. NULL, since the file lacks the column; or an error, if missing_columns is 'error'.
  *
+ * A nested column is cut down to the leaves that the query needs (needed_leaves.h), and each of its
+ * fields that kernels compute on is bound by itself (field_binding.h).
+ *
  * The result has two parts for each column. The ColumnBinding tells the engine what to decode and
  * how to convert it. The ColumnMaker, which the engine only carries along, tells src/pg how to make
  * Datums of the values.

@@ -62,6 +62,7 @@ static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions opti
                      .options = options,
                      .store = store,
                      .columns = palloc(count * sizeof(TableColumn)),
+                     .attribute_count = count,
                      .was_found = palloc0(count),
                      .casts = {CurrentMemoryContext}};
     for (int i = 0; i < count; i++) {
@@ -141,7 +142,7 @@ static bool is_plain_numeric(const Table *table, int column) {
 }
 
 void table_fit_numerics(Table *table, Schema *schema, const char *file) {
-    for (int i = 0; i < table->layout.column_count; i++) {
+    for (int i = 0; i < table->attribute_count; i++) {
         const SchemaNode *node = is_plain_numeric(table, i)
                                      ? table_find_in_file(&table->columns[i], schema, file)
                                      : NULL;
@@ -157,7 +158,7 @@ void table_fit_numerics(Table *table, Schema *schema, const char *file) {
 
 List *table_numeric_fits(const Table *table) {
     List *fits = NIL;
-    for (int i = 0; i < table->layout.column_count; i++)
+    for (int i = 0; i < table->attribute_count; i++)
         if (is_plain_numeric(table, i))
             fits = lappend(fits, list_make3_int(table->columns[i].attribute,
                                                 table->layout.types[i].precision,

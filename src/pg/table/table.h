@@ -30,6 +30,7 @@ typedef struct TableColumn {
     bool wants_statistics;    /* footers are to be parsed with this column's statistics */
     const char *similar_name; /* for a hint: the nearest name in a file that lacks the column */
     TimeUnit duration_unit;   /* in the first file that has the column as an Arrow duration */
+    List *uses;               /* of FieldUse; NIL if the query needs the whole value */
     bool has_warned;          /* that its values may not be what the user expects */
 } TableColumn;
 
@@ -43,7 +44,8 @@ typedef struct Table {
     Oid relation; /* invalid for a function's result */
     TableOptions options;
     Store *store;
-    TableColumn *columns; /* for each column of the layout */
+    TableColumn *columns; /* for each column of the layout; a field has a copy of its column's */
+    int attribute_count;  /* of the columns that are not fields */
     CastCache casts;
 
     int columns_with_statistics; /* how many have `wants_statistics` set; it never falls */

@@ -53,6 +53,18 @@ static JsonbValue json_of_float(double value, bool is_single, Scratch *memory) {
                                      scratch_alloc(memory, NUMERIC_ROOM)));
 }
 
+/* A JSON number is written without an exponent, and has no negative zero. */
+void json_text_of_doubles(KernelOutput *output, const Call *call) {
+    for (uint32_t i = 0; i < output->count; i++) {
+        char text[DOUBLE_SHORTEST_DECIMAL_LEN];
+        size_t size = (size_t)double_to_shortest_decimal_bufn(reals_of(call, 0)[i] + 0.0, text);
+        if (memchr(text, 'e', size))
+            defer_text(output, i);
+        else
+            memcpy(make_text(output, i, size), text, size);
+    }
+}
+
 /* Unpacks parsed jsonb into a tree, because a tree may not hold serialised containers. */
 static JsonbValue json_of_container(JsonbContainer *container, Scratch *memory) {
     JsonItems items = {.memory = memory};

@@ -9,7 +9,7 @@
 
 #include "utils/jsonb.h"
 
-#include "engine/kernels/type.h"
+#include "engine/functions/function.h"
 
 static inline JsonbValue json_null(void) {
     return (JsonbValue){.type = jbvNull};
@@ -20,6 +20,9 @@ JsonbValue json_string(Bytes text);
 
 /* Converts a Datum, whose SQL type is the one that corresponds to `type`. */
 JsonbValue json_of_datum(TypeId type, Datum value, Scratch *memory);
+
+/* A FunctionKernel that gives what ->> makes of the JSON values of doubles. */
+void json_text_of_doubles(KernelOutput *output, const Call *call);
 
 /* A growing array or object. */
 typedef struct JsonItems {

@@ -25,7 +25,7 @@ typedef struct NestedColumn {
 } NestedColumn;
 
 static inline NestedLeaf *nested_leaf(const NestedColumn *column, const Shape *scalar) {
-    return &column->leaves[scalar->node->first_leaf - column->shape.node->first_leaf];
+    return &column->leaves[scalar->first_leaf];
 }
 
 /* Arranges for a leaf to be read as `declared`. Returns false when there is no such cast. */

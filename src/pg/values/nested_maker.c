@@ -9,12 +9,18 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "base/letter_case.h"
 #include "pg/host/host.h"
 #include "pg/values/nested_json.h"
 
 /* PART_UNUSED is a field that the declared type lacks, or a leaf that is always NULL. */
-typedef enum PartKind { PART_LEAF, PART_ARRAY, PART_ROW, PART_JSON, PART_UNUSED } PartKind;
+typedef enum PartKind {
+    PART_LEAF,
+    PART_ARRAY,
+    PART_ROW,
+    PART_JSON,
+    PART_ENTRY,
+    PART_UNUSED
+} PartKind;
 
 /* Says how to make the Datum of one node of the column's shape. */
 typedef struct PartMaker {
@@ -68,19 +74,12 @@ static bool bind_array(const PartBinder *binder, PartMaker *part, Shape *shape, 
 
 /* Returns the index of the field with this name, exactly or else ignoring case; or ABSENT. */
 static int find_field(const PartBinder *binder, const Shape *shape, Bytes name) {
-    int found = ABSENT, matches = 0;
-    for (int i = 0; i < shape->child_count; i++) {
-        if (bytes_equal(shape->children[i].node->name, name))
-            return i;
-        if (caseless_equal(shape->children[i].node->name, name)) {
-            found = i;
-            matches++;
-        }
-    }
+    int matches;
+    const Shape *found = shape_find_field(shape, name, &matches);
     if (matches > 1)
         host_fail(FAIL_AMBIGUOUS, binder->place, "field name \"%s\" matches several fields",
                   (const char *)name.data);
-    return found;
+    return found ? (int)(found - shape->children) : ABSENT;
 }
 
 /* Attributes that the struct lacks are NULL, and fields that the type lacks are passed over. */
@@ -123,6 +122,15 @@ static bool bind_part(const PartBinder *binder, PartMaker *part, Shape *shape, S
         return is_readable;
     }
 
+    if (shape->kind == SHAPE_ENTRY) {
+        part->kind = PART_ENTRY;
+        part->children = SCRATCH_ARRAY(binder->context->memory, PartMaker, 1);
+        if (!bind_part(binder, part->children, &shape->children[1], declared))
+            report_unreadable_as(&shape->children[1], declared, binder->place);
+        part->cast = part->children->cast;
+        return true;
+    }
+
     bool wants_json = base.id == JSONBOID || base.id == JSONOID;
     if (shape->kind == SHAPE_LIST && !wants_json && !type_is_array(base.id))
         built = inferred_type(shape, binder->context->text.binary_as_text);
@@ -149,13 +157,14 @@ NestedMaker *nested_maker_for(const BindContext *context, Shape shape, SqlType d
                               Place place) {
     NestedMaker *maker = SCRATCH_ARRAY(context->memory, NestedMaker, 1);
     *maker = (NestedMaker){
-        {shape, scratch_alloc_zeroed(context->memory, shape.node->leaf_count * sizeof(NestedLeaf)),
+        {shape, scratch_alloc_zeroed(context->memory, shape.leaf_count * sizeof(NestedLeaf)),
          context->text},
         SCRATCH_ARRAY(context->memory, PartMaker, 1)};
     if (!bind_part(&(PartBinder){&maker->column, context, place}, maker->top, &maker->column.shape,
                    declared))
         report_unreadable_as(&shape, declared, place);
-    maker->keeps_nulls = maker->top->cast && maker->top->cast->keeps_nulls;
+    maker->keeps_nulls =
+        maker->top->kind != PART_ENTRY && maker->top->cast && maker->top->cast->keeps_nulls;
     return maker;
 }
 
@@ -242,6 +251,24 @@ static Datum take_row(NestedColumn *column, const PartMaker *part) {
     return HeapTupleGetDatum(heap_form_tuple(part->row_type, values, nulls));
 }
 
+/* Of equal keys the last counts, as in jsonb. */
+static Datum take_entry(NestedColumn *column, const PartMaker *part, bool *is_null) {
+    Assembly *assembly = column->assembly;
+    const Shape *map = part->shape, *keys = map->children;
+    Datum value = 0;
+    for (bool more = assembly_enter(assembly, map); more;
+         more = assembly_continues(assembly, map)) {
+        if (!assembly_take_null(assembly, keys) &&
+            pick_key_equals(leaf_form(keys->node), assembly_leaf(assembly, keys)->records,
+                            assembly_take_scalar(assembly, keys), map->key))
+            value = take_part(column, part->children, is_null);
+        else
+            assembly_skip(assembly, part->children->shape);
+    }
+    return *is_null && part->has_constraints && part->cast ? sql_cast_apply(part->cast, 0, is_null)
+                                                           : value;
+}
+
 static Datum take_part(NestedColumn *column, const PartMaker *part, bool *is_null) {
     Datum value;
     *is_null = true;
@@ -250,8 +277,10 @@ static Datum take_part(NestedColumn *column, const PartMaker *part, bool *is_nul
         return 0;
     }
     if (assembly_take_null(column->assembly, part->shape))
-        return part->has_constraints ? sql_cast_apply(part->cast, 0, is_null) : 0;
+        return part->has_constraints && part->cast ? sql_cast_apply(part->cast, 0, is_null) : 0;
 
+    if (part->kind == PART_ENTRY)
+        return take_entry(column, part, is_null);
     if (part->kind == PART_LEAF) {
         const NestedLeaf *leaf = nested_leaf(column, part->shape);
         return leaf_maker_make(&leaf->maker, &leaf->values,
