@@ -2,9 +2,9 @@
 
 #define NO_ENTRY UINT32_MAX
 
-static uint32_t entry_with_key(const Pick *pick, const PickInput *input, uint32_t row) {
+ALWAYS_INLINE uint32_t entry_with_key(const Pick *pick, const PickInput *input, ValueForm form,
+                                      uint32_t row) {
     const LeafRecords *keys = input->keys;
-    ValueForm form = leaf_form(input->key_leaf);
     uint32_t found = NO_ENTRY, value = keys->first_value[row];
     for (uint32_t entry = keys->first_entry[row]; entry < keys->first_entry[row + 1]; entry++)
         if (keys->definitions.data[entry] == input->key_leaf->max_definition)
@@ -18,19 +18,21 @@ static uint32_t entry_of(const Pick *pick, const PickInput *input, uint32_t row)
     if (pick->entry == PICK_FIRST)
         return first;
     if (pick->entry == PICK_BY_KEY)
-        return entry_with_key(pick, input, row);
+        return input->key_leaf->physical >= PHYSICAL_BYTE_ARRAY
+                   ? entry_with_key(pick, input, FORM_BYTES, row)
+                   : entry_with_key(pick, input, FORM_INT, row);
     int64_t index = pick->index < 0 ? pick->index + count : pick->index;
     return records->definitions.data[first] >= pick->filled_level && index >= 0 && index < count
                ? first + (uint32_t)index
                : NO_ENTRY;
 }
 
-static Scalar value_at(const PickInput *input, uint32_t row, uint32_t entry) {
+static Scalar value_at(const PickInput *input, ValueForm form, uint32_t row, uint32_t entry) {
     const LeafRecords *records = input->records;
     uint32_t value = records->first_value[row];
     for (uint32_t before = records->first_entry[row]; before < entry; before++)
         value += records->definitions.data[before] == input->leaf->max_definition;
-    return values_get(records->values.data, leaf_form(input->leaf), value);
+    return values_get(records->values.data, form, value);
 }
 
 /* The entries of lists within the elements have higher repetition levels. */
@@ -62,7 +64,7 @@ Vector pick_apply(const Pick *pick, const PickInput *input, Scratch *scratch) {
         }
         result.flags[row] = 0;
         if (pick->gives == PICK_VALUE)
-            values_set(result.values, form, row, value_at(input, row, entry));
+            values_set(result.values, form, row, value_at(input, form, row, entry));
         else if (pick->gives == PICK_LENGTH)
             ((int64_t *)result.values)[row] = length_of(pick, input, row);
     }

@@ -135,7 +135,7 @@ static int acquire_sample(Relation relation, int level, HeapTuple *sample, int w
                choose_rows(BUFFER_ITEMS(&row_groups, PlacedRowGroup),
                            BUFFER_COUNT(&row_groups, PlacedRowGroup), *total_rows, count, spans));
 
-    RowOutput *output = row_output_create(&reader->input, reader->context);
+    RowOutput *output = row_output_create(&reader->input, NULL, reader->context);
     count = 0;
     for (TupleTableSlot *row; (row = row_output_next(output));)
         sample[count++] = ExecCopySlotHeapTuple(row);

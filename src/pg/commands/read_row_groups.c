@@ -57,7 +57,7 @@ Datum parquet_read_row_groups(PG_FUNCTION_ARGS) {
         spans_of(PG_GETARG_ARRAYTYPE_P(1), scan->batch.footer, result.path, &count);
     scan_visit(scan, spans, count);
 
-    RowOutput *output = row_output_create(&reader->input, reader->context);
+    RowOutput *output = row_output_create(&reader->input, NULL, reader->context);
     for (TupleTableSlot *row; (row = row_output_next(output));)
         tuplestore_putvalues(result.set->setResult, table->layout.descriptor, row->tts_values,
                              row->tts_isnull);

@@ -55,12 +55,20 @@ static void begin_from_bottom(Chain *chain, ScanState *node, const Operator *pla
                begin_operator(plan, (OperatorState){NULL, node, chain->top}, children, flags));
 }
 
+static const FieldOutput *field_output_of(const Chain *chain, ScanState *node) {
+    const ScanOperatorState *scan = linitial(chain->bottom_up);
+    return ((const Scan *)node->ps.plan)->scanrelid > 0
+               ? field_output_install(node, &scan->table->layout, scan->plan->outputs)
+               : NULL;
+}
+
 Chain *chain_begin(ScanState *node, List *children, int flags) {
     Chain *chain = palloc0(sizeof *chain);
     begin_from_bottom(chain, node, operators_from_plan(node->ps.plan), children, flags);
     if (!chain->top->methods->next) {
         chain->batch_giver = chain->top;
-        put_on_top(chain, tuple_operator_begin((OperatorState){NULL, node, chain->top}));
+        put_on_top(chain, tuple_operator_begin((OperatorState){NULL, node, chain->top},
+                                               field_output_of(chain, node)));
     }
     chain->shared_offsets = palloc((list_length(chain->bottom_up) + 1) * sizeof(Size));
     return chain;

@@ -3,6 +3,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "engine/expr/evaluate.h"
 #include "engine/expr/filter.h"
 #include "pg/host/host.h"
 #include "pg/values/datum.h"
@@ -17,10 +18,12 @@
  */
 #define LONGEST_EAGER_STRING 4096
 
-RowOutput *row_output_create(BatchInput *input, MemoryContext context) {
+RowOutput *row_output_create(BatchInput *input, const FieldOutput *fields, MemoryContext context) {
     MemoryContext caller = MemoryContextSwitchTo(context);
     const BatchLayout *layout = input->layout;
-    int width = layout->descriptor->natts;
+    TupleDesc descriptor = fields ? fields->descriptor : layout->descriptor;
+    int width = descriptor->natts, field_count = fields ? list_length(fields->values) : 0,
+        column_count = layout->column_count + field_count;
     uint32_t capacity =
         Max(Min(BLOCK_BYTES / (sizeof(Datum) * Max(width, 1)), MOST_BLOCK_ROWS), FEWEST_BLOCK_ROWS);
     size_t cells = (size_t)capacity * width;
@@ -28,14 +31,16 @@ RowOutput *row_output_create(BatchInput *input, MemoryContext context) {
     RowOutput *output = palloc(sizeof *output);
     *output = (RowOutput){
         input,
-        MakeSingleTupleTableSlot(layout->descriptor, &TTSOpsVirtual),
+        MakeSingleTupleTableSlot(descriptor, &TTSOpsVirtual),
         width,
         capacity,
         palloc0(cells * sizeof(Datum)),
         memset(palloc(cells), true, cells),
         palloc(capacity),
-        palloc0(layout->column_count),
-        memset(palloc(layout->column_count), true, layout->column_count),
+        palloc0(column_count),
+        memset(palloc(column_count), true, column_count),
+        .fields = fields,
+        .field_values = palloc(field_count * sizeof(Vector)),
         .block_memory = scratch_in(arena_of(context)),
         .row_memory = scratch_in(arena_of(context)),
         .row_context = AllocSetContextCreate(context, "parquet_fdw row", ALLOCSET_DEFAULT_SIZES)};
@@ -55,6 +60,12 @@ typedef struct BlockColumn {
     size_t stride; /* the distance to that of the next row */
     uint32_t count;
 } BlockColumn;
+
+static BlockColumn block_column_at(RowOutput *output, int index, size_t attribute) {
+    output->is_pending[index] = false;
+    return (BlockColumn){output, index, output->values + attribute, (size_t)output->width,
+                         output->block_size};
+}
 
 static void leave_pending(const BlockColumn *column, uint32_t row) {
     column->output->needs_care[row] = true;
@@ -79,9 +90,8 @@ static void fill_with_bits(const BlockColumn *column, const Vector *vector, uint
  * Fills a column of dictionary codes, making each entry's Datum only once. This also serves columns
  * that only PostgreSQL can convert: an entry is pending until some row has used it.
  */
-static void fill_by_entry(const BlockColumn *column, ValueType type, const Vector *vector,
-                          uint32_t first, bool kernels_suffice) {
-    EntryDatums *datums = batch_input_entry_datums(column->output->input, column->index, vector);
+static void fill_by_entry(const BlockColumn *column, EntryDatums *datums, ValueType type,
+                          const Vector *vector, uint32_t first, bool kernels_suffice) {
     const uint32_t *codes = vector->codes + first;
     Datum *known = datums->values, *to = column->values;
     for (size_t i = 0, count = column->count, stride = column->stride; i < count; i++) {
@@ -124,6 +134,17 @@ static void fill_one_by_one(const BlockColumn *column, ValueType type, const Vec
             column->values[i * column->stride] = datum_at(type, vector, first + i, memory);
 }
 
+/* The vector must be flat, unless its values are their own Datums. */
+static void fill_by_type(const BlockColumn *column, ValueType type, const Vector *vector,
+                         uint32_t first) {
+    if (type_is_its_datum(type))
+        fill_with_bits(column, vector, first);
+    else if (type.id == TYPE_TEXT || type.id == TYPE_BYTEA)
+        fill_with_strings(column, (const Bytes *)vector->values + first);
+    else
+        fill_one_by_one(column, type, vector, first);
+}
+
 static void fill_nulls(const BlockColumn *column, bool *nulls, const Vector *vector,
                        uint32_t first) {
     RowOutput *output = column->output;
@@ -141,13 +162,11 @@ static void fill_column(RowOutput *output, int index) {
     DatumRule rule = input->rule_for(input, index);
     ValueType type = input->layout->types[index];
     size_t at = input->layout->attributes[index] - 1;
-    BlockColumn column = {output, index, output->values + at, (size_t)output->width,
-                          output->block_size};
+    BlockColumn column = block_column_at(output, index, at);
     const Vector *vector = batch_column(batch, index);
     uint32_t first = output->block_first;
     bool kernels_suffice = !rule.needs_make_datum;
 
-    output->is_pending[index] = false;
     fill_nulls(&column, output->nulls + at, vector, first);
     if (rule.constant) {
         for (size_t i = 0; i < column.count; i++)
@@ -156,18 +175,13 @@ static void fill_column(RowOutput *output, int index) {
     }
     if (vector->codes && !(kernels_suffice && type_is_its_datum(type) &&
                            !batch->columns[index].has_deferred_entries)) {
-        fill_by_entry(&column, type, vector, first, kernels_suffice);
+        fill_by_entry(&column, batch_input_entry_datums(input, index, vector), type, vector, first,
+                      kernels_suffice);
         return;
     }
 
-    if (kernels_suffice) {
-        if (type_is_its_datum(type))
-            fill_with_bits(&column, vector, first);
-        else if (type.id == TYPE_TEXT || type.id == TYPE_BYTEA)
-            fill_with_strings(&column, (const Bytes *)vector->values + first);
-        else
-            fill_one_by_one(&column, type, vector, first);
-    }
+    if (kernels_suffice)
+        fill_by_type(&column, type, vector, first);
     bool may_defer = vector->flags && !vector->codes &&
                      (flags_summary(vector->flags + first, column.count) & FLAG_DEFERRED);
     for (uint32_t i = 0; (may_defer || !kernels_suffice) && i < column.count; i++)
@@ -175,8 +189,64 @@ static void fill_column(RowOutput *output, int index) {
             leave_pending(&column, i);
 }
 
+/* The entries of a dictionary are copied only once, and so may be of any length. */
+static bool is_left_to_postgresql(const Vector *vector, ValueForm form, uint32_t row) {
+    return vector_flag(vector, vector_position(vector, row)) >= FLAG_DEFERRED ||
+           (form == FORM_BYTES && !vector->codes &&
+            ((const Bytes *)vector->values)[row].size > LONGEST_EAGER_STRING);
+}
+
+/* Returns a field's values, with NULL for those that are left to PostgreSQL. */
+static Vector evaluate_field(RowOutput *output, BatchExpr *value, Batch *batch) {
+    ValueForm form = type_form(value->type);
+    Vector vector = expr_evaluate(value, batch);
+    uint32_t row = vector.flags || (form == FORM_BYTES && !vector.codes) ? 0 : batch->row_count;
+    while (row < batch->row_count && !is_left_to_postgresql(&vector, form, row))
+        row++;
+    if (row == batch->row_count)
+        return vector;
+    if (!output->needs_whole)
+        output->needs_whole = scratch_alloc_zeroed(&batch->scratch, batch->row_count);
+    vector = vector_private_copy(&vector, value->type, batch->row_count, &batch->scratch);
+    for (row = 0; row < batch->row_count; row++) {
+        if (!is_left_to_postgresql(&vector, form, row))
+            continue;
+        output->needs_whole[row] = true;
+        cell_put(&vector, form, row, (Cell){scalar_placeholder(form), FLAG_NULL});
+    }
+    return vector;
+}
+
+static void fill_field(RowOutput *output, int field) {
+    const BatchLayout *layout = output->input->layout;
+    const BatchExpr *value = list_nth(output->fields->values, field);
+    const Vector *vector = &output->field_values[field];
+    size_t at = (size_t)layout->descriptor->natts + field;
+    BlockColumn column = block_column_at(output, layout->column_count + field, at);
+    fill_nulls(&column, output->nulls + at, vector, output->block_first);
+    if (vector->codes && !type_is_its_datum(value->type))
+        fill_by_entry(&column, batch_input_entry_datums(output->input, value->column, vector),
+                      value->type, vector, output->block_first, true);
+    else
+        fill_by_type(&column, value->type, vector, output->block_first);
+}
+
+static void fill_spared_column(RowOutput *output, int index) {
+    size_t at = output->input->layout->attributes[index] - 1;
+    BlockColumn column = block_column_at(output, index, at);
+    for (uint32_t i = 0; i < column.count; i++) {
+        /* Any Datum but zero marks the NULL as final. */
+        column.values[i * column.stride] = 1;
+        output->nulls[at + i * column.stride] = true;
+        if (output->needs_whole && output->needs_whole[output->block_first + i])
+            leave_pending(&column, i);
+    }
+}
+
 static bool fill_block(RowOutput *output) {
     BatchSource *source = output->input->source;
+    const FieldOutput *fields = output->fields;
+    int field_count = fields ? list_length(fields->values) : 0;
     output->block_first += output->block_size;
     output->block_size = output->next_in_block = 0;
     if (output->block_first == output->batch_size) {
@@ -184,6 +254,10 @@ static bool fill_block(RowOutput *output) {
         if (!source->next(source))
             return false;
         output->batch_size = source->batch->row_count;
+        output->needs_whole = NULL;
+        for (int i = 0; i < field_count; i++)
+            output->field_values[i] =
+                evaluate_field(output, list_nth(fields->values, i), source->batch);
     }
     output->block_size = Min(output->batch_size - output->block_first, output->block_capacity);
     scratch_reset(&output->block_memory);
@@ -195,7 +269,9 @@ static bool fill_block(RowOutput *output) {
     for (uint32_t i = 0; worth_settling && i < output->block_size; i++)
         output->needs_care[i] = (undecided[output->block_first + i] & worth_settling) != 0;
     for (int i = 0; i < output->input->layout->output_count; i++)
-        fill_column(output, i);
+        (fields && bms_is_member(i, fields->spared) ? fill_spared_column : fill_column)(output, i);
+    for (int i = 0; i < field_count; i++)
+        fill_field(output, i);
     return true;
 }
 

@@ -24,6 +24,7 @@
 #include "executor/tuptable.h"
 
 #include "pg/expr/batch_input.h"
+#include "pg/operator/field_output.h"
 
 typedef struct RowOutput {
     BatchInput *input;
@@ -42,9 +43,13 @@ typedef struct RowOutput {
     Scratch block_memory;
     Scratch row_memory;
     MemoryContext row_context;
+
+    const FieldOutput *fields; /* may be NULL */
+    Vector *field_values;      /* of the current batch */
+    uint8_t *needs_whole;      /* the rows of it in which some field is deferred; NULL if none */
 } RowOutput;
 
-RowOutput *row_output_create(BatchInput *input, MemoryContext context);
+RowOutput *row_output_create(BatchInput *input, const FieldOutput *fields, MemoryContext context);
 
 /* Forgets the rest of the current batch. */
 void row_output_reset(RowOutput *output);

@@ -10,13 +10,15 @@ typedef struct TupleOperatorState {
     enum { NOT_STARTED, READING, FINISHED } phase;
     const pg_tz *zone; /* the session's, when the last tuple was given */
     RowOutput *output;
+    const FieldOutput *fields;
 } TupleOperatorState;
 
 static void start_pass(TupleOperatorState *tuples) {
     OperatorState *input = tuples->base.input;
     Pass *pass = input->methods->open(input, false);
     if (!tuples->output)
-        tuples->output = row_output_create(pass->input, tuples->base.node->ps.state->es_query_cxt);
+        tuples->output = row_output_create(pass->input, tuples->fields,
+                                           tuples->base.node->ps.state->es_query_cxt);
     tuples->output->input = pass->input;
     row_output_reset(tuples->output);
     tuples->phase = READING;
@@ -63,10 +65,10 @@ static void stop(OperatorState *state) {
     ((TupleOperatorState *)state)->phase = NOT_STARTED;
 }
 
-OperatorState *tuple_operator_begin(OperatorState base) {
+OperatorState *tuple_operator_begin(OperatorState base, const FieldOutput *fields) {
     static const OperatorMethods methods = {.next = next_tuple, .stop = stop};
     TupleOperatorState *tuples = palloc(sizeof *tuples);
     base.methods = &methods;
-    *tuples = (TupleOperatorState){base};
+    *tuples = (TupleOperatorState){base, .fields = fields};
     return &tuples->base;
 }

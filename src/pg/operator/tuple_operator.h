@@ -2,8 +2,10 @@
 #ifndef FDW_TUPLE_OPERATOR_H
 #define FDW_TUPLE_OPERATOR_H
 
+#include "pg/operator/field_output.h"
 #include "pg/operator/operator_state.h"
 
-OperatorState *tuple_operator_begin(OperatorState base);
+/* `fields` may be NULL. */
+OperatorState *tuple_operator_begin(OperatorState base, const FieldOutput *fields);
 
 #endif

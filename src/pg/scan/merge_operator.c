@@ -83,7 +83,7 @@ static int order_streams(Datum a, Datum b, void *argument) {
 static void add_stream(Merge *merge, TableReader *reader) {
     Stream *stream = &merge->streams[merge->stream_count];
     stream->reader = reader;
-    stream->output = row_output_create(&reader->input, reader->context);
+    stream->output = row_output_create(&reader->input, NULL, reader->context);
     stream->row = row_output_next(stream->output);
     if (stream->row)
         binaryheap_add_unordered(merge->heap, Int32GetDatum(merge->stream_count++));
@@ -133,7 +133,7 @@ static void sort_all_rows(Merge *merge) {
 
     ScanOperatorState *scan = merge->scan;
     TableReader *reader = start_reader(merge, scan->files.files, scan->files.count, &scan->queue);
-    RowOutput *output = row_output_create(&reader->input, reader->context);
+    RowOutput *output = row_output_create(&reader->input, NULL, reader->context);
     for (TupleTableSlot *row; (row = row_output_next(output));)
         tuplesort_puttupleslot(merge->sort, row);
     reader_release(reader);
