@@ -161,6 +161,11 @@ bool is_length_of_field(const Expr *expr, FieldPath *list) {
            field_path_of(linitial(call.args), list);
 }
 
+Expr *unnested_array(const Expr *expr) {
+    SqlCall call = call_of_expression(expr);
+    return call.function == F_UNNEST_ANYARRAY ? linitial(call.args) : NULL;
+}
+
 /* Comparing the elements of an array can fail only if their type is not a plain one. */
 static bool has_plain_elements(const Expr *array) {
     Oid element = get_element_type(exprType((const Node *)array));

@@ -34,6 +34,9 @@ FieldTest *field_test_of(const Expr *expr, FieldPath *subject);
 /* Recognises cardinality(), array_length() in the first dimension, and jsonb_array_length(). */
 bool is_length_of_field(const Expr *expr, FieldPath *list);
 
+/* Returns the argument if the expression is a call of unnest() on one array, and otherwise NULL. */
+Expr *unnested_array(const Expr *expr);
+
 /*
  * Returns whether an expression of one column reads only part of it, is NULL if the column is, and
  * cannot fail. It may then be computed in the scan, wherever the query has it.

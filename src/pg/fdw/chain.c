@@ -5,6 +5,7 @@
 #include "pg/child/child_operator.h"
 #include "pg/fdw/row_by_row.h"
 #include "pg/join/join_operator.h"
+#include "pg/join/unnest_operator.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/operator/tuple_operator.h"
 #include "pg/scan/merge_operator.h"
@@ -34,6 +35,8 @@ static OperatorState *begin_operator(const Operator *plan, OperatorState base, L
         return join_operator_begin((const JoinOperator *)plan, children, base);
     case OPERATOR_TOP_JOINED:
         return top_joined_operator_begin((const TopNOperator *)plan, base);
+    case OPERATOR_UNNEST:
+        return unnest_operator_begin((const UnnestOperator *)plan, linitial(children), base);
     case OPERATOR_ROW_INDEX:
         return row_index_operator_begin((const RowIndexOperator *)plan, base);
     case OPERATOR_TOP_IN_GROUP:

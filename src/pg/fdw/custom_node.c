@@ -111,7 +111,8 @@ static Node *create_state(CustomScan *plan) {
 void custom_node_register(void) {
     static const CustomScanMethods kinds[] = {{JOIN_NODE_NAME, create_state},
                                               {AGGREGATE_NODE_NAME, create_state},
-                                              {TOP_N_NODE_NAME, create_state}};
+                                              {TOP_N_NODE_NAME, create_state},
+                                              {UNNEST_NODE_NAME, create_state}};
     for (int i = 0; i < COUNT_OF(kinds); i++)
         RegisterCustomScanMethods(&kinds[i]);
 }

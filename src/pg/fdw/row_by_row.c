@@ -26,6 +26,8 @@ static List *expressions_of(const Operator *plan) {
     case OPERATOR_JOIN:
         return list_concat(list_concat_copy(join->keys[0], join->keys[1]),
                            list_concat_copy(join->conditions, join->filters));
+    case OPERATOR_UNNEST:
+        return ((const UnnestOperator *)plan)->filters;
     case OPERATOR_TOP_IN_GROUP:
         return ((const TopInGroupOperator *)plan)->group_keys;
     default:

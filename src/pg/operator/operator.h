@@ -22,6 +22,7 @@
  *     Aggregate <- Child                   the groups of one child's rows
  *     TopGroups <- Aggregate <- Child
  *     TopInGroup <- Child                  the rows that may be among the first of their group
+ *     Unnest                               a child's rows, once for each element of an array
  *
  * A plan may be cached, so it names no file or row group. Each execution finds those anew.
  */
@@ -36,6 +37,7 @@
 #define NODE_NAME_PREFIX "Parquet "
 #define JOIN_NODE_NAME NODE_NAME_PREFIX "Join"
 #define AGGREGATE_NODE_NAME NODE_NAME_PREFIX "Aggregate"
+#define UNNEST_NODE_NAME NODE_NAME_PREFIX "Unnest"
 #define TOP_N_NODE_NAME NODE_NAME_PREFIX "Top-N"
 
 typedef enum OperatorKind {
@@ -49,7 +51,8 @@ typedef enum OperatorKind {
     OPERATOR_JOIN,
     OPERATOR_TOP_JOINED,
     OPERATOR_TOP_IN_GROUP,
-    OPERATOR_ROW_INDEX
+    OPERATOR_ROW_INDEX,
+    OPERATOR_UNNEST
 } OperatorKind;
 
 /* The first member of each kind's struct. */
@@ -173,5 +176,17 @@ typedef struct JoinOperator {
 
     bool expects_few_matches, build_is_whole; /* as in JoinSetup */
 } JoinOperator;
+
+/* `filters` refer to `columns` by position. The last of those is the array, and is in no batch. */
+typedef struct UnnestOperator {
+    Operator base;
+    List *columns;
+    int output_count; /* the first so many columns are for the nodes above */
+    /* An integer for each column: its number in the child's tuples, FROM_ELEMENT or
+     * FROM_ORDINALITY. */
+    List *origins;
+    List *filters;
+    bool is_left_join;
+} UnnestOperator;
 
 #endif

@@ -133,6 +133,13 @@ static const Field TOP_IN_GROUP_FIELDS[] = {
     {FIELD_BOOL, offsetof(TopInGroupOperator, counts_ties_once)},
     {0}};
 
+static const Field UNNEST_FIELDS[] = {{FIELD_COLUMNS, offsetof(UnnestOperator, columns)},
+                                      {FIELD_INT, offsetof(UnnestOperator, output_count)},
+                                      {FIELD_NODE, offsetof(UnnestOperator, origins)},
+                                      {FIELD_CARRIED, offsetof(UnnestOperator, filters)},
+                                      {FIELD_BOOL, offsetof(UnnestOperator, is_left_join)},
+                                      {0}};
+
 static const Field NO_FIELDS[] = {{0}};
 
 static const struct {
@@ -148,7 +155,8 @@ static const struct {
                [OPERATOR_JOIN] = {sizeof(JoinOperator), JOIN_FIELDS},
                [OPERATOR_TOP_JOINED] = {sizeof(TopNOperator), TOP_JOINED_FIELDS},
                [OPERATOR_TOP_IN_GROUP] = {sizeof(TopInGroupOperator), TOP_IN_GROUP_FIELDS},
-               [OPERATOR_ROW_INDEX] = {sizeof(RowIndexOperator), ROW_INDEX_FIELDS}};
+               [OPERATOR_ROW_INDEX] = {sizeof(RowIndexOperator), ROW_INDEX_FIELDS},
+               [OPERATOR_UNNEST] = {sizeof(UnnestOperator), UNNEST_FIELDS}};
 
 /* A plan's expressions, in the lists that the overview describes. */
 typedef struct Expressions {

@@ -9,6 +9,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/rel.h"
 
+#include "pg/expr/field_tests.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
 #include "pg/plan/lookup_paths.h"
@@ -41,6 +42,21 @@ static List *used_attributes(RelOptInfo *rel, Oid relation) {
          (member = bms_next_member(used, member)) >= 0;)
         attributes = lappend_int(attributes, member + FirstLowInvalidHeapAttributeNumber);
     return attributes;
+}
+
+/* Our node for such a call takes the elements from the scan, which must have a column for them. */
+static List *unnest_calls_of(const PlannerInfo *root) {
+    List *calls = NIL;
+    ListCell *cell;
+    foreach (cell, root->hasLateralRTEs ? root->parse->rtable : NIL) {
+        List *functions = lfirst_node(RangeTblEntry, cell)->functions;
+        Expr *call =
+            functions ? (Expr *)linitial_node(RangeTblFunction, functions)->funcexpr : NULL;
+        Expr *array = call ? unnested_array(call) : NULL;
+        if (array && (IsA(array, Var) || is_field_placeholder((Node *)array)))
+            calls = lappend(calls, call);
+    }
+    return calls;
 }
 
 bool scan_plan_is_parallel_safe(PlannerInfo *root, RelOptInfo *rel, RangeTblEntry *entry) {
@@ -85,7 +101,8 @@ void scan_plan_estimate(PlannerInfo *root, RelOptInfo *rel, Oid relation) {
     planning->relation = relation;
     planning->is_rescanned = query_is_rescanned(root);
     planning->attributes = used_attributes(rel, relation);
-    planning->outputs = expressions_on_fields(rel->reltarget->exprs, rel->relid);
+    planning->outputs = expressions_on_fields(
+        list_concat(unnest_calls_of(root), rel->reltarget->exprs), rel->relid);
     foreach (cell, rel->baserestrictinfo)
         if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
             planning->quals = lappend(planning->quals, lfirst(cell));

@@ -20,6 +20,7 @@
 #include "pg/plan/parquet_rels.h"
 #include "pg/pushdown/child_paths.h"
 #include "pg/pushdown/fragile_paths.h"
+#include "pg/pushdown/unnest_paths.h"
 #include "pg/top_n/top_n_plan.h"
 
 static set_join_pathlist_hook_type earlier_hook;
@@ -30,12 +31,16 @@ static bool can_evaluate(Expr *expr, List *columns) {
     return by_position && is_repeatable(by_position);
 }
 
+/* After a concurrent update, the executor must run the join again for that one row. */
+static bool may_recheck_rows(const PlannerInfo *root) {
+    return root->rowMarks || root->parse->rowMarks ||
+           (root->parse->commandType != CMD_SELECT && root->parse->commandType != CMD_INSERT);
+}
+
 /* Returns why we cannot compute the join, or NULL. */
 static const char *find_refusal(PlannerInfo *root, const RelOptInfo *result,
                                 const RelOptInfo *outer, const RelOptInfo *inner, List *clauses) {
-    /* After a concurrent update, the executor must run the join again for that one row. */
-    if (root->rowMarks || root->parse->rowMarks ||
-        (root->parse->commandType != CMD_SELECT && root->parse->commandType != CMD_INSERT))
+    if (may_recheck_rows(root))
         return "a join, since the query locks or changes rows";
     if (!bms_is_empty(result->lateral_relids) || !bms_is_empty(outer->lateral_relids) ||
         !bms_is_empty(inner->lateral_relids))
@@ -171,7 +176,9 @@ static void add_join_paths(PlannerInfo *root, RelOptInfo *result, RelOptInfo *ou
         settings.enable_join_pushdown && enable_hashjoin ? first_parquet_table(root, result) : NULL;
     if (!table)
         return;
-    if (is_wanted(type))
+    bool is_unnest = !may_recheck_rows(root) &&
+                     unnest_add_paths(root, result, outer, inner, type, extra->restrictlist);
+    if (is_wanted(type) && !is_unnest)
         offer_join(root, result, outer, inner, type, extra, table);
     fragile_joins_remove(root, result);
 }

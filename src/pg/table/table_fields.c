@@ -4,6 +4,7 @@
 #include "optimizer/optimizer.h"
 
 #include "pg/expr/constant_folding.h"
+#include "pg/expr/field_calls.h"
 #include "pg/expr/field_tests.h"
 #include "pg/expr/field_uses.h"
 #include "pg/expr/translate.h"
@@ -51,7 +52,9 @@ static void add_field_columns(Table *table, List *expressions) {
     ListCell *cell;
     layout->takes_new_fields = true;
     foreach (cell, expressions)
-        if (is_repeatable(lfirst(cell)))
+        if (unnested_array(lfirst(cell)))
+            translate_as_list(&translator, unnested_array(lfirst(cell)));
+        else if (is_repeatable(lfirst(cell)))
             translate_expr(&translator, without_field_placeholders(lfirst(cell)));
     layout->takes_new_fields = false;
     scratch_release(&memory);
