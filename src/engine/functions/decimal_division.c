@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/calendar.h"
-
 /* PostgreSQL gives a quotient at least this many significant digits. */
 #define QUOTIENT_DIGITS 16
 /* A numeric holds its digits in groups of four, counted from the point. */
@@ -11,24 +9,23 @@
 
 /* The first group of a number that is not zero, and how many groups stand after it to the point. */
 typedef struct LeadingGroup {
-    int weight;
-    UInt128 value;
+    int weight, digits;
+    uint64_t value;
 } LeadingGroup;
 
-static LeadingGroup leading_group_of(UInt128 magnitude, int scale) {
-    if (magnitude == 0)
-        return (LeadingGroup){0};
-    int weight =
-            (int)floor_divide(LESSER(digits_in(magnitude), WIDE_DIGITS) - 1 - scale, GROUP_DIGITS),
+/* Signs and sizes vary from row to row, so small numbers take no branch that depends on them. */
+ALWAYS_INLINE LeadingGroup leading_group_of(UInt128 magnitude, int scale) {
+    int digits = LESSER(digits_in(magnitude), WIDE_DIGITS),
+        weight = (digits - 1 - scale + 10 * GROUP_DIGITS) / GROUP_DIGITS - 10,
         dropped = scale + GROUP_DIGITS * weight;
-    return (LeadingGroup){
-        weight, dropped <= 0
-                    ? magnitude * (UInt128)decimal_power(-dropped)
-                    : divide_magnitudes(magnitude, (UInt128)decimal_power(dropped)).quotient};
+    UInt128 value = divide_magnitudes(magnitude * (uint64_t)decimal_power(GREATER(-dropped, 0)),
+                                      (UInt128)decimal_power(GREATER(dropped, 0)))
+                        .quotient;
+    return (LeadingGroup){magnitude ? weight : 0, digits, (uint64_t)value};
 }
 
 /* Computes dividend * 10^shift / divisor, rounding halves up. Returns false if it may overflow. */
-static bool divide_shifted(UInt128 dividend, UInt128 divisor, int shift, UInt128 *quotient) {
+static bool divide_long(UInt128 dividend, UInt128 divisor, int shift, UInt128 *quotient) {
     if (shift < 0) {
         if (digits_in(divisor) - shift > WIDE_DIGITS)
             return false;
@@ -51,25 +48,33 @@ static bool divide_shifted(UInt128 dividend, UInt128 divisor, int shift, UInt128
     return true;
 }
 
+/* Mostly the shifted dividend fits in 128 bits, and adding half the divisor does the rounding. */
+ALWAYS_INLINE bool divide_shifted(UInt128 dividend, int digits, UInt128 divisor, int shift,
+                                  UInt128 *quotient) {
+    if (RARELY(shift < 0 || digits + shift >= WIDE_DIGITS))
+        return divide_long(dividend, divisor, shift, quotient);
+    *quotient = (dividend * (UInt128)decimal_power(shift) + divisor / 2) / divisor;
+    return true;
+}
+
 void decimal_divide(KernelOutput *output, const Call *call) {
     const Operand *a = &call->args[0], *b = &call->args[1];
     ValueType type = call->type;
     uint8_t *scales = output->result.scales = scratch_alloc(output->scratch, output->count);
-    UInt128 last_divisor = 0;
     LeadingGroup below = {0};
     for (uint32_t i = 0; i < output->count; i++) {
         Int128 x = exact_of(call, 0, i), y = exact_of(call, 1, i);
         UInt128 dividend = magnitude_of(x), divisor = magnitude_of(y), quotient = 0;
         LeadingGroup above = leading_group_of(dividend, a->type.scale);
-        if (divisor != last_divisor)
-            below = leading_group_of(last_divisor = divisor, b->type.scale);
+        if (i == 0 || !b->is_constant)
+            below = leading_group_of(divisor, b->type.scale);
         int weight = above.weight - below.weight - (above.value <= below.value);
         int shown = GREATER(
             QUOTIENT_DIGITS - GROUP_DIGITS * weight,
             GREATER(shown_scale(a->type, &a->vector, i), shown_scale(b->type, &b->vector, i)));
         if (RARELY(divisor == 0 || shown > type.scale ||
-                   !divide_shifted(dividend, divisor, shown + b->type.scale - a->type.scale,
-                                   &quotient) ||
+                   !divide_shifted(dividend, above.digits, divisor,
+                                   shown + b->type.scale - a->type.scale, &quotient) ||
                    quotient >= (UInt128)decimal_power(type.precision - type.scale + shown))) {
             kernel_output_defer(output, i);
             quotient = 0;
@@ -133,13 +138,15 @@ static bool round_small_numbers(KernelOutput *output, const Call *call, Rounding
                                 int shift) {
     const Operand *a = &call->args[0];
     Int128 first = call->arg_count == 2 ? exact_of(call, 1, 0) : 1;
-    if ((call->arg_count == 2 && !call->args[1].is_constant) || first <= 0 || rounding.digits < 0 ||
+    if ((call->arg_count == 2 && !call->args[1].is_constant) || first <= 0 ||
         type_form(call->type) != FORM_INT || abs(shift) >= QUOTIENT_DIGITS ||
+        (rounding.digits < 0 && shift > rounding.digits) ||
         digits_in((UInt128)first) - LESSER(shift, 0) > NARROW_DIGITS)
         return false;
     uint64_t factor = (uint64_t)decimal_power(GREATER(shift, 0)),
              divisor = (uint64_t)(first * decimal_power(GREATER(-shift, 0)));
     int64_t most = (int64_t)decimal_power(QUOTIENT_DIGITS - (divisor < 10) - GREATER(shift, 0)) - 1,
+            unit = (int64_t)decimal_power(GREATER(-rounding.digits, 0)),
             *restrict out = output->result.values;
     const int64_t *in =
         exact_as_narrow(a->vector.values, type_form(a->type), output->count, output->scratch);
@@ -149,7 +156,7 @@ static bool round_small_numbers(KernelOutput *output, const Call *call, Rounding
         uint64_t dividend = (uint64_t)llabs(in[i]) * factor, rest = dividend % divisor;
         int64_t quotient =
             (int64_t)(dividend / divisor) + ROUNDS_AWAY(rounding.mode, in[i] < 0, rest, divisor);
-        out[i] = in[i] < 0 ? -quotient : quotient;
+        out[i] = (in[i] < 0 ? -quotient : quotient) * unit;
     }
     kernel_output_require_range(output, (int64_t)type_lowest(call->type),
                                 (int64_t)type_highest(call->type));

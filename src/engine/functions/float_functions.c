@@ -97,12 +97,23 @@ void float_bucket(KernelOutput *output, const Call *call) {
 /* The digits of a double's fraction, times 10 to a higher power, would not fit in 128 bits. */
 #define HIGHEST_EXACT_SCALE 22
 
-/* Returns a positive value below 2^52 times 10^scale, exactly rounded, with halves to even. */
-static UInt128 scaled_exactly(double value, int scale) {
+/* A positive, normal double is `fraction` times two to the power of `exponent` - 53. */
+typedef struct Binary {
+    uint64_t fraction;
     int exponent;
-    uint64_t fraction = (uint64_t)(frexp(value, &exponent) * 0x1p53);
-    int shift = DBL_MANT_DIG - exponent;
-    UInt128 product = fraction * (UInt128)decimal_power(scale), half = (UInt128)1 << (shift - 1);
+} Binary;
+
+static Binary binary_of(double value) {
+    uint64_t bits = load_u64(&value), hidden = (uint64_t)1 << (DBL_MANT_DIG - 1);
+    return (Binary){(bits & (hidden - 1)) | hidden,
+                    (int)(bits >> (DBL_MANT_DIG - 1)) - (DBL_MAX_EXP - 2)};
+}
+
+/* Returns a positive value below 2^52 times 10^scale, exactly rounded, with halves to even. */
+static UInt128 scaled_exactly(Binary value, int scale) {
+    int shift = DBL_MANT_DIG - value.exponent;
+    UInt128 product = value.fraction * (UInt128)decimal_power(scale),
+            half = (UInt128)1 << (shift - 1);
     return (product + half - 1 + (product >> shift & 1)) >> shift;
 }
 
@@ -112,13 +123,12 @@ static bool shortened(double value, int digits, uint64_t *number, int *scale) {
     *scale = 0;
     if (!(value >= 1e-6 && value < (double)(int64_t)decimal_power(digits)))
         return value == 0;
-    int exponent;
-    frexp(value, &exponent);
+    Binary binary = binary_of(value);
     /* The estimate of the leading digit's place is right, or one too low. */
-    *scale = LESSER(digits - 1 - ((exponent - 1) * 1233 >> 12), HIGHEST_EXACT_SCALE);
-    *number = (uint64_t)scaled_exactly(value, *scale);
+    *scale = LESSER(digits - 1 - ((binary.exponent - 1) * 1233 >> 12), HIGHEST_EXACT_SCALE);
+    *number = (uint64_t)scaled_exactly(binary, *scale);
     if (*number > decimal_power(digits))
-        *number = (uint64_t)scaled_exactly(value, --*scale);
+        *number = (uint64_t)scaled_exactly(binary, --*scale);
     for (; *scale >= 4 && *number % 10000 == 0; *scale -= 4)
         *number /= 10000;
     for (; *scale > 0 && *number % 10 == 0; --*scale)
