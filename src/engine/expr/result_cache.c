@@ -1,5 +1,7 @@
 #include "engine/expr/result_cache.h"
 
+#include <time.h>
+
 #include "engine/kernels/key_words.h"
 
 #define FIRST_SLOT_BITS 8
@@ -12,6 +14,10 @@
 #define MOST_DISTINCT_VALUES (1 << 21)
 /* Once it is full, it gives up unless one look-up in so many is a hit. */
 #define LOOK_UPS_FOR_A_HIT 8
+/* Beyond the processor's cache, a hit takes about this long. A quicker function is not worth it. */
+#define NANOSECONDS_OF_A_HIT 200
+/* The host is timed on the first so many misses, of which the quickest counts. */
+#define TIMED_MISSES 64
 
 /* The bytes of the input, and then those of the result, follow. */
 typedef struct Entry {
@@ -38,6 +44,7 @@ struct ResultCache {
     uint64_t missed_hash, first_dictionary;
     uint32_t last_row, prefetched_end;
     uint64_t look_ups, hits, hits_before_trial;
+    int64_t missed_at, least_nanoseconds;
     bool is_full, has_given_up;
 };
 
@@ -70,6 +77,12 @@ static size_t next_slot(const ResultCache *cache, size_t slot) {
     return (slot + 1) & (((size_t)1 << cache->slot_bits) - 1);
 }
 
+static int64_t nanoseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 /* Among n values that are drawn from d, about n * n / 2d repeat an earlier one. */
 static void judge(ResultCache *cache) {
     double look_ups = (double)cache->look_ups;
@@ -78,6 +91,8 @@ static void judge(ResultCache *cache) {
             ? (cache->hits - cache->hits_before_trial) * LOOK_UPS_FOR_A_HIT < TRIAL_LOOK_UPS
             : cache->hits * LOOK_UPS_FOR_A_HIT < cache->look_ups &&
                   look_ups * look_ups > 2.0 * MOST_DISTINCT_VALUES * (double)cache->hits;
+    cache->has_given_up |=
+        cache->slot_bits > CACHED_SLOT_BITS && cache->least_nanoseconds < NANOSECONDS_OF_A_HIT;
     cache->hits_before_trial = cache->hits;
 }
 
@@ -132,6 +147,8 @@ bool result_cache_find(ResultCache *cache, const Batch *batch, uint32_t row, Cel
             return true;
         }
     }
+    if (cache->count < TIMED_MISSES)
+        cache->missed_at = nanoseconds_now();
     return false;
 }
 
@@ -153,6 +170,11 @@ static void double_slots(ResultCache *cache) {
 }
 
 void result_cache_add(ResultCache *cache, Cell result) {
+    if (cache->count < TIMED_MISSES) {
+        int64_t taken = nanoseconds_now() - cache->missed_at;
+        cache->least_nanoseconds =
+            cache->count == 0 ? taken : LESSER(taken, cache->least_nanoseconds);
+    }
     Cell input = cache->missed;
     Bytes bytes = bytes_of_input(cache, &input);
     bool has_bytes = type_form(cache->result) == FORM_BYTES && !result.flag,

@@ -4,7 +4,8 @@
  * dictionary of its own, or has none.
  *
  * Nothing is ever evicted. A full cache keeps the values that came first, which tend to be the
- * common ones. It counts its hits, and gives up where values seldom repeat.
+ * common ones. It counts its hits, and gives up where values seldom repeat, or where the function
+ * is quicker than a look-up.
  */
 #ifndef ENGINE_RESULT_CACHE_H
 #define ENGINE_RESULT_CACHE_H
