@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, LiteralString
 
 import psycopg
 from measure import connect
@@ -26,9 +26,9 @@ def session(cores: int = 2) -> Connection:
     return conn
 
 
-def create_table(conn: Connection, name: str, path: Path) -> None:
-    ddl = "DROP FOREIGN TABLE IF EXISTS {0}; CREATE FOREIGN TABLE {0} () SERVER parquet OPTIONS (filename {1})"
-    conn.execute(sql.SQL(ddl).format(sql.Identifier(name), str(path)))
+def create_table(conn: Connection, name: str, path: Path, columns: LiteralString = "") -> None:
+    ddl = "DROP FOREIGN TABLE IF EXISTS {0}; CREATE FOREIGN TABLE {0} ({2}) SERVER parquet OPTIONS (filename {1})"
+    conn.execute(sql.SQL(ddl).format(sql.Identifier(name), str(path), sql.SQL(columns)))
 
 
 def value(conn: Connection, query: str, *arguments: Any) -> Any:

@@ -48,7 +48,7 @@ def main() -> None:
     times = medians(
         {
             "floats": lambda: value(
-                conn, "SELECT sum(cardinality(embedding)) FROM (TABLE embeddings OFFSET 0) s"
+                conn, "SELECT sum(array_ndims(embedding)) FROM (TABLE embeddings OFFSET 0) s"
             ),
             "pyarrow": lambda: pq.read_table(embeddings, use_threads=False),
             "structs": lambda: value(
