@@ -7,11 +7,11 @@
 #include "utils/memutils.h"
 
 #include "pg/aggregate/group_output.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/host_expr.h"
 #include "pg/host/host.h"
 #include "pg/operator/explain.h"
 #include "pg/operator/server_exchange.h"
+#include "pg/syntax/column_positions.h"
 
 typedef struct AggregateOperatorState {
     OperatorState base;

@@ -4,8 +4,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "pg/expr/column_positions.h"
 #include "pg/host/host.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/values/types.h"
 
 typedef struct AppendStandIn {

@@ -6,8 +6,8 @@
 #include "utils/memutils.h"
 
 #include "pg/child/tuple_batches.h"
-#include "pg/expr/column_positions.h"
 #include "pg/host/host.h"
+#include "pg/syntax/column_positions.h"
 
 static List *repeatable_values_of(const PlanState *node) {
     List *values = NIL;

@@ -11,7 +11,7 @@
 
 #include "engine/kernels/time_zone.h"
 #include "engine/kernels/type.h"
-#include "pg/expr/field_path.h"
+#include "pg/syntax/field_path.h"
 #include "pg/values/types.h"
 
 /*

@@ -11,7 +11,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "pg/expr/field_tests.h"
+#include "pg/syntax/field_tests.h"
 
 typedef struct Folder {
     KnownParameters known;

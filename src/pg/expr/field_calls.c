@@ -11,8 +11,8 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "pg/expr/field_tests.h"
 #include "pg/expr/translate_call.h"
+#include "pg/syntax/field_tests.h"
 #include "pg/values/numeric.h"
 
 static BatchExpr *column_for(Translator *translator, const FieldPath *path, FieldReading reading,

@@ -8,8 +8,8 @@
 #include "utils/fmgroids.h"
 
 #include "pg/expr/constant_folding.h"
-#include "pg/expr/required_text.h"
 #include "pg/expr/text_calls.h"
+#include "pg/syntax/required_text.h"
 #include "pg/values/collation.h"
 
 /* Returns the text of the call's pattern if kernels may match it by bytes; or else NULL. */

@@ -4,7 +4,7 @@
 
 #include "engine/expr/expr_builder.h"
 #include "pg/expr/batch_layout.h"
-#include "pg/expr/call_parts.h"
+#include "pg/syntax/call_parts.h"
 
 typedef struct Translator Translator;
 

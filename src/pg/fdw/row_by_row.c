@@ -6,13 +6,13 @@
 #include "optimizer/optimizer.h"
 
 #include "pg/aggregate/aggregate_catalog.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/function_table.h"
 #include "pg/expr/translate.h"
 #include "pg/host/host.h"
 #include "pg/operator/explain.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/scan/scan_operator.h"
+#include "pg/syntax/column_positions.h"
 
 /* Returns what the operator evaluates for each row of its input.
  */

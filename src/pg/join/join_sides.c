@@ -3,9 +3,9 @@
 #include "mb/pg_wchar.h"
 #include "nodes/nodeFuncs.h"
 
-#include "pg/expr/column_positions.h"
 #include "pg/expr/stored_input.h"
 #include "pg/join/join_words.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/values/types.h"
 
 static JoinRules rules_of(const JoinOperator *plan) {

@@ -8,12 +8,12 @@
 #include "utils/memutils.h"
 
 #include "engine/unnest/unnester.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/field_calls.h"
 #include "pg/expr/host_expr.h"
 #include "pg/expr/translate.h"
 #include "pg/host/host.h"
 #include "pg/operator/explain.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/values/datum.h"
 
 /* No further array is taken apart once this many elements are held. */

@@ -11,8 +11,8 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "pg/expr/field_tests.h"
 #include "pg/plan/parquet_rels.h"
+#include "pg/syntax/field_tests.h"
 
 typedef struct Wrapper {
     PlannerInfo *root;

@@ -9,7 +9,6 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/rel.h"
 
-#include "pg/expr/field_tests.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
 #include "pg/plan/lookup_paths.h"
@@ -19,6 +18,7 @@
 #include "pg/plan/sorted_plan.h"
 #include "pg/plan/table_size.h"
 #include "pg/scan/scan_operator.h"
+#include "pg/syntax/field_tests.h"
 #include "pg/table/parallel_safety.h"
 #include "pg/table/table_fields.h"
 #include "pg/top_n/top_n_plan.h"

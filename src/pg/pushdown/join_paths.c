@@ -12,7 +12,6 @@
 #include "utils/lsyscache.h"
 
 #include "engine/join/join_setup.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/constant_folding.h"
 #include "pg/host/settings.h"
 #include "pg/plan/costs.h"
@@ -21,6 +20,7 @@
 #include "pg/pushdown/child_paths.h"
 #include "pg/pushdown/fragile_paths.h"
 #include "pg/pushdown/unnest_paths.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/top_n/top_n_plan.h"
 
 static set_join_pathlist_hook_type earlier_hook;

@@ -5,10 +5,10 @@
 #include "optimizer/restrictinfo.h"
 
 #include "engine/join/join_setup.h"
-#include "pg/expr/column_positions.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/join_keys.h"
 #include "pg/plan/qual_order.h"
+#include "pg/syntax/column_positions.h"
 
 static const Path *child_of(const CustomPath *path, JoinSide side) {
     return list_nth(path->custom_paths, side);

@@ -11,8 +11,8 @@
 
 #include "engine/aggregate/group_table.h"
 #include "pg/aggregate/aggregate_catalog.h"
-#include "pg/expr/column_positions.h"
 #include "pg/pushdown/child_paths.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/top_n/top_n_plan.h"
 
 /* These costs are in units of cpu_operator_cost. */

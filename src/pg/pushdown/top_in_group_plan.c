@@ -14,12 +14,12 @@
 
 #include "engine/aggregate/group_table.h"
 #include "pg/aggregate/aggregate_catalog.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/translate_call.h"
 #include "pg/host/settings.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
 #include "pg/pushdown/child_paths.h"
+#include "pg/syntax/column_positions.h"
 #include "pg/top_n/key_cutoff.h"
 
 /* A group's best ranks are kept in order, so each better row costs more the higher the limit is. */

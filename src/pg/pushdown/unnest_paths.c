@@ -8,14 +8,14 @@
 #include "utils/lsyscache.h"
 
 #include "engine/unnest/unnester.h"
-#include "pg/expr/column_positions.h"
 #include "pg/expr/constant_folding.h"
-#include "pg/expr/field_tests.h"
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
 #include "pg/plan/qual_order.h"
 #include "pg/pushdown/child_paths.h"
 #include "pg/pushdown/fragile_paths.h"
+#include "pg/syntax/column_positions.h"
+#include "pg/syntax/field_tests.h"
 #include "pg/values/types.h"
 
 typedef struct UnnestChoice {

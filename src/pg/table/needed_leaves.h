@@ -4,7 +4,7 @@
 #define FDW_NEEDED_LEAVES_H
 
 #include "parquet/columns/shape.h"
-#include "pg/expr/field_uses.h"
+#include "pg/syntax/field_uses.h"
 
 /*
  * Sets `is_needed`, which is indexed as the schema's leaves are, such that shape_keep_leaves()

@@ -6,7 +6,7 @@
 #define FDW_SHAPE_STEPS_H
 
 #include "parquet/columns/shape.h"
-#include "pg/expr/field_path.h"
+#include "pg/syntax/field_path.h"
 
 typedef enum StepOutcome {
     ARRIVES,       /* at `shape` */

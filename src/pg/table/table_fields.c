@@ -5,10 +5,10 @@
 
 #include "pg/expr/constant_folding.h"
 #include "pg/expr/field_calls.h"
-#include "pg/expr/field_tests.h"
-#include "pg/expr/field_uses.h"
 #include "pg/expr/translate.h"
 #include "pg/host/host.h"
+#include "pg/syntax/field_tests.h"
+#include "pg/syntax/field_uses.h"
 
 static bool has_whole_row(Node *node, void *unused) {
     return node && ((IsA(node, Var) && ((Var *)node)->varattno == InvalidAttrNumber) ||

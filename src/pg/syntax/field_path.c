@@ -1,4 +1,4 @@
-#include "pg/expr/field_path.h"
+#include "pg/syntax/field_path.h"
 
 #include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
@@ -10,7 +10,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/utf8.h"
-#include "pg/expr/call_parts.h"
+#include "pg/syntax/call_parts.h"
 
 bool type_has_fields(Oid type) {
     return type == JSONBOID || type_is_array(type) || get_typtype(type) == TYPTYPE_COMPOSITE;

@@ -6,7 +6,7 @@
 #ifndef FDW_FIELD_TESTS_H
 #define FDW_FIELD_TESTS_H
 
-#include "pg/expr/field_path.h"
+#include "pg/syntax/field_path.h"
 
 typedef enum FieldTestKind {
     TEST_ALL,      /* all of `parts` hold */

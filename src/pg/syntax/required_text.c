@@ -1,4 +1,4 @@
-#include "pg/expr/required_text.h"
+#include "pg/syntax/required_text.h"
 
 #include "base/byte_search.h"
 #include "base/utf8.h"

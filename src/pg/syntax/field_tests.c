@@ -1,4 +1,4 @@
-#include "pg/expr/field_tests.h"
+#include "pg/syntax/field_tests.h"
 
 #include "access/transam.h"
 #include "catalog/pg_collation.h"
@@ -12,7 +12,7 @@
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 
-#include "pg/expr/call_parts.h"
+#include "pg/syntax/call_parts.h"
 #include "pg/values/types.h"
 
 /* A constant with more members than this is left to PostgreSQL. */

@@ -5,7 +5,7 @@
 #ifndef FDW_FIELD_USES_H
 #define FDW_FIELD_USES_H
 
-#include "pg/expr/field_path.h"
+#include "pg/syntax/field_path.h"
 
 typedef struct FieldUse {
     FieldPath path;

@@ -1,10 +1,10 @@
-#include "pg/expr/field_uses.h"
+#include "pg/syntax/field_uses.h"
 
 #include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 
-#include "pg/expr/call_parts.h"
-#include "pg/expr/field_tests.h"
+#include "pg/syntax/call_parts.h"
+#include "pg/syntax/field_tests.h"
 
 static void add_use(List **uses, const FieldPath *path, bool needs_whole) {
     FieldUse *use = palloc(sizeof *use);

@@ -1,4 +1,4 @@
-#include "pg/expr/call_parts.h"
+#include "pg/syntax/call_parts.h"
 
 #include "nodes/makefuncs.h"
 #include "utils/array.h"

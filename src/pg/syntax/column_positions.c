@@ -1,4 +1,4 @@
-#include "pg/expr/column_positions.h"
+#include "pg/syntax/column_positions.h"
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
