@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from page_encodings import INT32
-from parquet_schema import column, decimal
+from parquet_schema import column, decimal, group, list_of, listed, map_of, mapped
 from parquet_writer import Layout, file_bytes
 
 PROJECT = Path(__file__).parents[2]
@@ -34,3 +34,28 @@ def sales_files():
         )
         for year in range(2020, 2026)
     }
+
+
+def clicks_file():
+    fields = [
+        column("id", "int64"),
+        column("ts", "timestamp_us"),
+        group(
+            "ctx",
+            column("os", "string"),
+            column("build", "int32"),
+            group("geo", column("city", "string")),
+        ),
+        map_of("props", column("value", "string")),
+        list_of("tags", column("element", "string")),
+        list_of("items", group("element", column("sku", "string"))),
+    ]
+    row = {
+        "id": 1,
+        "ts": 1_711_900_000_000_000,
+        "ctx": {"os": "linux", "build": 18, "geo": {"city": "Oslo"}},
+        "props": mapped([("plan", "free")]),
+        "tags": listed(["new"]),
+        "items": listed([{"sku": "a"}]),
+    }
+    return file_bytes(fields, [row], Layout())

@@ -117,3 +117,12 @@ def shred(path, record, repeated=0, defined=0, depth=0):
             )
     else:
         yield from shred(path[1:], value, repeated, defined + (node.repetition == OPTIONAL), depth)
+
+
+def map_of(name, value, key="string"):
+    pairs = group("key_value", column("key", key, REQUIRED), value, repetition=REPEATED)
+    return group(name, pairs, logical=MAP)
+
+
+def mapped(pairs):
+    return {"key_value": [{"key": key, "value": value} for key, value in pairs]}

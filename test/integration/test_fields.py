@@ -7,21 +7,12 @@ import page_encodings as enc
 import pytest
 from heap_oracle import outcome
 from minio_server import REGION
-from parquet_schema import MAP, REPEATED, REQUIRED, VARIANT, column, group, list_of, listed
+from parquet_schema import REQUIRED, VARIANT, column, group, list_of, listed, map_of, mapped
 from random_nested import METADATA, variant_bytes
 
 SEED = os.environ.get("TEST_SEED", "0")
 GROUPS, GROUP_ROWS = 10, 200
 NOISE_BYTES = 400
-
-
-def map_of(name, value, key="string"):
-    pairs = group("key_value", column("key", key, REQUIRED), value, repetition=REPEATED)
-    return group(name, pairs, logical=MAP)
-
-
-def mapped(pairs):
-    return {"key_value": [{"key": key, "value": value} for key, value in pairs]}
 
 
 def shredded(name, kind):

@@ -7,7 +7,7 @@ import pytest
 from conftest import DATA, Database
 from event_data import numbers_file
 from loopback_proxy import Proxy, static_origin
-from manual import PAGES, PROJECT, examples, sales_files
+from manual import PAGES, PROJECT, clicks_file, examples, sales_files
 from minio_server import REGION
 from parquet_schema import column, group
 
@@ -47,6 +47,7 @@ def db():
 )
 def test_local_examples(db, page):
     db.write(group("bbox", column("xmin", "double")), [{"xmin": 1.5}], "data/places.parquet")
+    db.save(clicks_file(), "data/clicks.parquet")
     counts = {"day": 19_791, "at": 1_710_000_000, "wait": 90_000}
     db.write([column(name, "uint32") for name in counts], [counts], "data/visits.parquet")
     for name, data in sales_files().items():
