@@ -166,9 +166,23 @@ def text_seeds():
         bytes([2, 2, 1, 2, 2, 0, 4]) + b"\x05x\x0c\x07",
     ):
         yield "variant", bytes([len(names)]) + names + value
+        for choice in 0, 1, 4:
+            yield "variant_field", b"aa" + bytes([choice, len(names)]) + names + value
     yield "json_escapes", rb'"\\u0000 \u0000 \ud83d\ude00 \ude00\ud83d"'
     yield "paths", b'/a/k=1/v=%20x/f.parquet "/b c/*.parquet" s3://b/k=__HIVE_DEFAULT_PARTITION__/f'
     yield "paths", b"2024/06-15/f.parquet https://host:1/a%2Fb?c=d\0{year}/{month}-{day}/*"
+
+
+def function_seeds():
+    text = struct.pack("<H", 9) + " aé,b€".encode()
+    for kernel in range(15):
+        for rest in b"\2\0\0\0\1\0,\0", b"\1\0,\2\0\0\0":
+            yield "text_functions", bytes([kernel]) + text + rest
+    for type_number in range(8):
+        for value in b"-123", b"12.50", b"2024-02-29", b"2024-02-29T23:59:58.25+05:30":
+            yield "text_forms", bytes([type_number]) + value
+    for pattern in b"YYYY-MM-DD HH24:MI:SS.US", b'FMDay, Mon IW "week" HH12 am':
+        yield "time_format", struct.pack("<q", 10**15) + pattern
 
 
 def arrow_seeds():
@@ -204,6 +218,7 @@ for seeds in (
     file_seeds,
     encrypted_seeds,
     text_seeds,
+    function_seeds,
     arrow_seeds,
     reply_seeds,
 ):

@@ -1,5 +1,7 @@
 /* Whole files, nested columns, VARIANT values and Arrow's schemas. */
 #include "base/json_escapes.h"
+#include "base/utf8.h"
+#include "engine/file/variant_field.h"
 #include "parquet/encodings/variant.h"
 #include "parquet/metadata/arrow_schema.h"
 #include "target.h"
@@ -48,6 +50,31 @@ FUZZ(variant) {
     VariantContext context = variant_context(take_copy(&input, size, arena), place_of_file("test"));
     Variant root = variant_root(&context, input);
     read_variant(&context, &root, 0);
+}
+
+/* Two steps of a byte each, which are a key and an index at once, and then as above. */
+FUZZ(variant_field) {
+    static const TypeId types[] = {TYPE_TEXT, TYPE_INT4, TYPE_FLOAT8, TYPE_BOOL};
+    Scratch memory = scratch_in(arena);
+    JsonStep steps[2];
+    for (int i = 0; i < 2; i++) {
+        Bytes key = take_copy(&input, 1, arena);
+        steps[i] = (JsonStep){key, true, key.size ? key.data[0] % 8 - 4 : 0};
+    }
+    int choice = (int)take_number(&input, 1);
+    Bytes metadata = take_copy(&input, take_number(&input, 1), arena),
+          binary = take_copy(&input, input.size, arena);
+    uint32_t one_row[] = {0, 1};
+    LeafRecords leaves[] = {{.values = {.data = (uint8_t *)&metadata}, .first_value = one_row},
+                            {.values = {.data = (uint8_t *)&binary}, .first_value = one_row}};
+    ValueType type = type_of(types[choice / 3 % 4]);
+    Vector missing =
+        vector_repeat(type_form(type), scalar_placeholder(type_form(type)), FLAG_NULL, 1, &memory);
+    Vector field = variant_field_fill(&(VariantField){steps, choice % 3, READ_TEXT},
+                                      &(VariantRows){leaves, leaves + 1, 1, place_of_file("test")},
+                                      &missing, type, NULL, &memory);
+    if (type.id == TYPE_TEXT)
+        CHECK(field.flags[0] || utf8_is_valid(*(Bytes *)field.values));
 }
 
 /* The number of leaves, and a schema without its base64. */

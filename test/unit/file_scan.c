@@ -61,7 +61,34 @@ static OpenFile opened_file(void *host, int file, Arena *arena) {
     return *(OpenFile *)host;
 }
 
-static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType *types,
+/*
+ * Binds a pick from a nested column's last leaf, of a kind that `choice` decides. The server
+ * follows a shape to get these levels, but any must be safe.
+ */
+static bool bind_pick(const Footer *footer, const ColumnBinding *nested, int choice,
+                      ColumnBinding *binding, ValueType *type) {
+    const int *last = nested->leaves + nested->leaf_count - 1;
+    const SchemaNode *leaf = footer->schema.leaves[*last],
+                     *key = nested->leaf_count > 1 ? footer->schema.leaves[last[-1]] : NULL;
+    Pick pick = {choice % 3, choice / 3 % 4, choice / 12 % 4 - 2, .filled_level = choice / 48 % 4};
+    bool gives_values = pick.gives == PICK_VALUE || pick.gives == PICK_ELEMENTS;
+    if (pick.entry == PICK_BY_KEY &&
+        (!key || (key->physical != PHYSICAL_BYTE_ARRAY && leaf_form(key) != FORM_INT)))
+        return false;
+    pick.key = key ? scalar_placeholder(leaf_form(key)) : pick.key;
+    pick.present_level = gives_values ? leaf->max_definition : pick.filled_level;
+    Conversion conversion = conversion_for(footer, leaf, TYPE_OPAQUE, (TextRules){true}, UNIT_NONE);
+    *type = gives_values ? conversion.type : type_of(TYPE_INT4);
+    type->is_list = pick.gives == PICK_ELEMENTS;
+    pick.entry = type->is_list ? PICK_FIRST : pick.entry;
+    int count = 1 + (pick.entry == PICK_BY_KEY);
+    *binding = (ColumnBinding){
+        BOUND_TO_PICK,      leaf, conversion, true, true, .pick = pick, .leaves = last + 1 - count,
+        .leaf_count = count};
+    return type->id < TYPE_JSON;
+}
+
+static int bind_columns(const Footer *footer, int pick, ColumnBinding *bindings, ValueType *types,
                         Arena *arena) {
     int count = 0, *leaf_numbers = ARENA_NEW(arena, int, footer->schema.leaf_count);
     for (int i = 0; i < footer->schema.leaf_count; i++)
@@ -78,6 +105,8 @@ static int bind_columns(const Footer *footer, ColumnBinding *bindings, ValueType
         bindings[count].leaves = leaf_numbers + node->first_leaf;
         bindings[count].leaf_count = node->leaf_count;
         types[count++] = conversion.type;
+        if (!node_is_scalar(node) && count < MOST_COLUMNS)
+            count += bind_pick(footer, &bindings[count - 1], pick, &bindings[count], &types[count]);
     }
     return count;
 }
@@ -127,12 +156,22 @@ static void read_nested_column(FileBatch *batch, FileColumn *column, const int64
     }
 }
 
+static void read_lists(FileBatch *batch, const Vector *lists, ValueForm form) {
+    Scratch *scratch = &batch->base.scratch;
+    Vector sought = vector_repeat(form, scalar_placeholder(form), 0, batch->rows.count, scratch);
+    list_contains(form, lists, &sought, batch->rows.count, scratch);
+}
+
 static void read_batch(FileBatch *batch) {
     for (int i = 0; i < batch->base.column_count; i++) {
         Vector natural = file_batch_column(batch, i).natural, *vector = &natural;
         FileColumn *column = &batch->columns[i];
         if (column->binding->kind == BOUND_TO_NESTED) {
             read_nested_column(batch, column, vector->values);
+            continue;
+        }
+        if (column->type.is_list) {
+            read_lists(batch, vector, type_form(element_type_of(column->type)));
             continue;
         }
         ValueForm form = type_form(column->type);
@@ -151,7 +190,7 @@ static Cell compute_false(HostExpr *host, uint32_t row, ValueType type, Scratch 
 static ScanQuery query_for(ScanRequest request, BatchExpr *column, Scratch *memory) {
     static HostExpr host = {compute_false};
     ScanQuery query = {.prunes = true, .applies_filters = true};
-    if (column->type.id == TYPE_OPAQUE || column->type.id >= TYPE_UUID)
+    if (column->type.id == TYPE_OPAQUE || column->type.id >= TYPE_UUID || column->type.is_list)
         return query;
 
     ExprBuilder builder = {memory};
@@ -190,7 +229,7 @@ int64_t scan_file(Bytes bytes, ScanRequest request, Arena *arena) {
     int64_t counters[SCAN_COUNTERS] = {0}, rows = 0;
     OpenFile file = {
         source, footer_read(source, request.keyring, (ColumnChoice){choose_all}, arena), bindings};
-    int count = bind_columns(file.footer, bindings, types, arena);
+    int count = bind_columns(file.footer, (uint8_t)request.constant, bindings, types, arena);
     if (count == 0)
         return 0;
 
