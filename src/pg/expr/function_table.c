@@ -134,7 +134,7 @@ static const Entry TABLE[] = {
     {F_TEXTCAT, text_concatenate, 0, translate_text_call},
     {F_LPAD_TEXT_INT4_TEXT, text_pad_start, 0, translate_text_call},
     {F_RPAD_TEXT_INT4_TEXT, text_pad_end, 0, translate_text_call},
-    {F_REVERSE, text_backwards, 0, translate_text_call},
+    {F_REVERSE_TEXT, text_backwards, 0, translate_text_call},
     {F_TEXT_BOOL, number_as_text},
     {F_CONCAT, .translate = translate_concat},
     {F_LOWER_TEXT, .translate = translate_change_of_case},

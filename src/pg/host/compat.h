@@ -134,6 +134,11 @@
     ((void)(*(kind) = DecodeTimezoneAbbrev(0, name, offset, zone)))
 #endif
 
+/* A function's constant gets the types of its arguments once it has a namesake. */
+#if PG_VERSION_NUM < 180000
+#define F_REVERSE_TEXT F_REVERSE
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define OWNER_OF_WAIT_SETS CurrentResourceOwner
 #else
