@@ -92,6 +92,10 @@ def test_only_sparks_metadata_and_value_are_a_variant(db, notes, is_variant):
     path = db.write(field, [{"metadata": b"\x01\x00\x00", "value": b"\x0c\x07"}], key_values=notes)
     wanted = 7 if is_variant else {"metadata": "\\x010000", "value": "\\x0c07"}
     assert db.value(f"SELECT a FROM {db.table(path)}") == wanted
+    for cache in "0", "64MB":
+        with db.settings({"parquet_fdw.footer_cache_size": cache}):
+            found = db.value(f"SELECT a->>'value' FROM {db.table(path, 'a jsonb')}")
+            assert found == (None if is_variant else "\\x0c07")
 
 
 @pytest.mark.parametrize(

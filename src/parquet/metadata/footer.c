@@ -305,12 +305,13 @@ static void visit_key_values(Bytes list, KeyValueVisitor *visit, void *context) 
     }
 }
 
-static void apply_writer_notes(Footer *footer, Bytes bytes) {
+/* Returns whether the notes have changed the schema. */
+static bool apply_writer_notes(Footer *footer, Bytes bytes) {
     WriterNotes notes = {0};
     if (footer->key_values_offset)
         visit_key_values(bytes_after(bytes, footer->key_values_offset), writer_notes_add, &notes);
     footer->calendar = writer_notes_calendar(&notes);
-    writer_notes_mark_variants(&notes, &footer->schema);
+    return writer_notes_mark_variants(&notes, &footer->schema);
 }
 
 /*
@@ -374,7 +375,7 @@ Footer *footer_read(Source *source, Keyring *keyring, ColumnChoice choice, Arena
         footer->encryption = encryption_verify_footer(source, keyring, walk.signing, bytes, arena);
     footer_check_declared(footer, keyring, source->name);
     footer->quirks = writer_quirks(footer->created_by);
-    apply_writer_notes(footer, bytes);
+    bool has_new_meanings = apply_writer_notes(footer, bytes);
     apply_column_orders(&walk);
     count_rows(&walk);
     for (int leaf = 0; leaf < footer->schema.leaf_count; leaf++)
@@ -389,6 +390,9 @@ Footer *footer_read(Source *source, Keyring *keyring, ColumnChoice choice, Arena
     if (bytes.size <= KEPT_FOOTER_BYTES || source_is_remote(source) || footer->encryption)
         footer->bytes = scratch_copy(&footer->memory, bytes).data;
     buffer_release(&buffer);
+    /* The notes come after the row groups, and so the columns were chosen without them. */
+    if (has_new_meanings)
+        footer_load(footer, source, choice);
     return footer;
 }
 

@@ -70,14 +70,18 @@ static bool is_laid_out_as_variant(const SchemaNode *group) {
            value->repetition == (typed_value ? REPETITION_OPTIONAL : REPETITION_REQUIRED);
 }
 
-void writer_notes_mark_variants(const WriterNotes *notes, Schema *schema) {
+bool writer_notes_mark_variants(const WriterNotes *notes, Schema *schema) {
     Bytes type_name = bytes_of_string("\"variant\""), stated = notes->spark_schema;
     bool may_have_variants =
         stated.data ? memmem(stated.data, stated.size, type_name.data, type_name.size) != NULL
                     : notes->spark_version.data != NULL;
+    bool has_marked = false;
     for (int i = 1; may_have_variants && i < schema->node_count; i++) {
         SchemaNode *node = &schema->nodes[i];
-        if (node->meaning.kind == LOGICAL_NONE && is_laid_out_as_variant(node))
-            node->meaning = (LogicalType){.kind = LOGICAL_VARIANT, .variant_version = ABSENT};
+        if (node->meaning.kind != LOGICAL_NONE || !is_laid_out_as_variant(node))
+            continue;
+        node->meaning = (LogicalType){.kind = LOGICAL_VARIANT, .variant_version = ABSENT};
+        has_marked = true;
     }
+    return has_marked;
 }

@@ -35,8 +35,8 @@ LegacyCalendar writer_notes_calendar(const WriterNotes *notes);
 
 /*
  * Marks as VARIANT the schema's groups that Spark wrote as variants before Parquet had an
- * annotation for them.
+ * annotation for them. Returns whether there were any.
  */
-void writer_notes_mark_variants(const WriterNotes *notes, Schema *schema);
+bool writer_notes_mark_variants(const WriterNotes *notes, Schema *schema);
 
 #endif
