@@ -2,10 +2,9 @@
 
 #include "base/hash.h"
 
-#define BLOCK_BYTES 32
+#define BLOCK_WORDS 8
 #define HEADER_PROBE_BYTES 64
 #define LONGEST_ENCRYPTED_HEADER (64 << 10)
-#define LARGEST_FILTER_BYTES (128 << 20)
 
 uint64_t bloom_hash(Bytes stored) {
     return stored.data ? XXH64(stored.data, stored.size, 0) : XXH64("", 0, 0);
@@ -24,8 +23,8 @@ static int64_t parse_header(Thrift *in) {
         else
             thrift_skip(in, field.type);
     }
-    bool is_usable = !in->failed && known == 7 && size > 0 && size % BLOCK_BYTES == 0 &&
-                     size <= LARGEST_FILTER_BYTES;
+    bool is_usable = !in->failed && known == 7 && size > 0 && size % BLOOM_BLOCK_BYTES == 0 &&
+                     size <= LARGEST_BLOOM_FILTER_BYTES;
     return is_usable ? size : 0;
 }
 
@@ -76,14 +75,29 @@ static BitSet find_bits(ChunkRef ref, size_t lookups, Scratch *scratch) {
                       : find_plain_bits(ref, probe, lookups, scratch);
 }
 
-/* Tests one bit in each of the block's eight words. The specification fixes the salts. */
-static bool block_holds(const uint8_t *block, uint32_t key) {
-    static const uint32_t salts[8] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
-                                      0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
-    for (size_t word = 0; word < 8; word++)
-        if (!(load_u32(block + 4 * word) >> (key * salts[word] >> 27) & 1))
+/* The upper half of a hash picks the block. Returns its offset. */
+static int64_t block_for(uint64_t hash, size_t filter_size) {
+    return (int64_t)((hash >> 32) * (filter_size / BLOOM_BLOCK_BYTES) >> 32) * BLOOM_BLOCK_BYTES;
+}
+
+/* The lower half picks a bit in each of the block's words. The specification fixes the salts. */
+static size_t bit_for(uint64_t hash, size_t word) {
+    static const uint32_t salts[BLOCK_WORDS] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
+                                                0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
+    return 32 * word + ((uint32_t)hash * salts[word] >> 27);
+}
+
+static bool block_holds(const uint8_t *block, uint64_t hash) {
+    for (size_t word = 0; word < BLOCK_WORDS; word++)
+        if (!(block[bit_for(hash, word) / 8] >> bit_for(hash, word) % 8 & 1))
             return false;
     return true;
+}
+
+void bloom_insert(uint8_t *bits, size_t size, uint64_t hash) {
+    uint8_t *block = bits + block_for(hash, size);
+    for (size_t word = 0; word < BLOCK_WORDS; word++)
+        block[bit_for(hash, word) / 8] |= 1 << bit_for(hash, word) % 8;
 }
 
 bool bloom_may_hold_any(ChunkRef ref, const uint64_t *hashes, size_t count, Scratch *scratch) {
@@ -91,14 +105,12 @@ bool bloom_may_hold_any(ChunkRef ref, const uint64_t *hashes, size_t count, Scra
     if (bits.range.size == 0)
         return true;
 
-    uint64_t block_count = (uint64_t)bits.range.size / BLOCK_BYTES;
     for (size_t i = 0; i < count; i++) {
-        /* The upper half of the hash picks the block, and the lower half picks the bits in it. */
-        int64_t at = (int64_t)((hashes[i] >> 32) * block_count >> 32) * BLOCK_BYTES;
-        uint8_t block[BLOCK_BYTES];
+        int64_t at = block_for(hashes[i], (size_t)bits.range.size);
+        uint8_t block[BLOOM_BLOCK_BYTES];
         if (!bits.whole)
-            source_read(ref.source, bits.range.offset + at, BLOCK_BYTES, block);
-        if (block_holds(bits.whole ? bits.whole + at : block, (uint32_t)hashes[i]))
+            source_read(ref.source, bits.range.offset + at, BLOOM_BLOCK_BYTES, block);
+        if (block_holds(bits.whole ? bits.whole + at : block, hashes[i]))
             return true;
     }
     return false;

@@ -21,6 +21,7 @@ static const struct {
     {"parquet-cpp", 0, EVER, QUIRK_LOW_NULL_COUNT | QUIRK_V2_ALWAYS_COMPRESSED},
     {"parquet-cpp-arrow", 0, VERSION(6, 0, 0), QUIRK_LOW_NULL_COUNT},
     {"parquet-cpp-arrow", VERSION(4, 0, 0), EVER, ORDERS_DECIMALS},
+    {"parquet_fdw", 0, EVER, ORDERS_DECIMALS},
     {"parquet-rs", 0, VERSION(0, 4, 0), QUIRK_NO_ROW_TOTAL},
     {"parquet-rs", 0, EVER, QUIRK_TRUNCATED_FIXED_BOUNDS},
     {"parquet-go", 0, EVER, QUIRK_LOW_NULL_COUNT}, /* the name that arrow-go writes */
