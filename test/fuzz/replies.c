@@ -7,6 +7,8 @@ FUZZ(listing) {
     Scratch memory = scratch_in(arena);
     S3Error error = s3_xml_read_error(input, &memory);
     CHECK(!error.code || http_is_header_text(bytes_of_string(error.code)));
+    const char *upload = s3_xml_read_upload_id(input, &memory);
+    CHECK(!upload || (strlen(upload) < input.size && !s3_xml_is_completion(input, &memory)));
     S3Page page;
     if (!s3_xml_read_page(input, &memory, &page))
         return;

@@ -193,6 +193,9 @@ def arrow_seeds():
 
 def reply_seeds():
     yield "listing", b"<Error><Code>PermanentRedirect</Code><Region>eu-west-1</Region></Error>"
+    for root in b"Initiate", b"Complete":
+        name = root + b"MultipartUploadResult>"
+        yield "listing", b"<" + name + b"<UploadId>a+b</UploadId></" + name
     for more in b"false", b"true":
         yield (
             "listing",

@@ -169,7 +169,8 @@ void host_fail(Failure failure, Place place, const char *format, ...) {
                             "endpoint and url_style."},
         [FAIL_CREDENTIALS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
                               "Check the keys and session token of the user mapping, and that they "
-                              "are allowed s3:GetObject and s3:ListBucket."},
+                              "are allowed s3:GetObject and s3:ListBucket, and to write also "
+                              "s3:PutObject."},
         [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
                             "The request was anonymous. Create a user mapping with access_key_id "
                             "and secret_access_key."},

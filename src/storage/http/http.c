@@ -23,8 +23,9 @@ struct Transfer {
     Transfer *next; /* in the queue */
     int attempts;
     int64_t due; /* when the next attempt may start, by milliseconds_now() */
-    /* `has_news` is set when an attempt starts or receives data, and restarts the timeout. */
+    /* `has_news` is set when an attempt starts or moves data, and restarts the timeout. */
     bool has_news, was_awaited;
+    int64_t sent_bytes;
     HttpRequest request; /* copies of its strings follow this struct in memory */
     HttpReply reply;
     char error[CURL_ERROR_SIZE];
@@ -61,6 +62,14 @@ static size_t take_body(char *data, size_t one, size_t size, void *argument) {
     transfer->has_news = true;
     count(transfer->request.traffic.bytes, (int64_t)size);
     return http_reply_add_body(&transfer->reply, (Bytes){(const uint8_t *)data, size}) ? size : 0;
+}
+
+static int note_progress(void *argument, curl_off_t expected, curl_off_t received,
+                         curl_off_t body_size, curl_off_t sent) {
+    Transfer *transfer = argument;
+    transfer->has_news |= sent != transfer->sent_bytes;
+    transfer->sent_bytes = sent;
+    return 0;
 }
 
 /* Returns the link that points to `transfer` in the queue, or for NULL the link at its end. */
@@ -104,7 +113,8 @@ static bool is_temporary_fault(const HttpReply *reply) {
 /* Finishes the transfer, or queues it for a retry. */
 static void end_attempt(Transfer *transfer) {
     const HttpReply *reply = &transfer->reply;
-    if (transfer->attempts == MOST_ATTEMPTS || !is_temporary_fault(reply)) {
+    if (transfer->attempts == MOST_ATTEMPTS || transfer->request.is_last_effort ||
+        !is_temporary_fault(reply)) {
         move_to(transfer, DONE);
         return;
     }
@@ -151,6 +161,9 @@ static bool set_headers(Transfer *transfer) {
     curl.slist_free_all(transfer->headers);
     transfer->headers = NULL;
     return (!range || add_header(transfer, "Range", range)) &&
+           (!request->must_be_new || add_header(transfer, "If-None-Match", "*")) &&
+           /* libcurl would call a body a form. */
+           (!request->method || add_header(transfer, "Content-Type", "application/octet-stream")) &&
            (!request->etag || add_header(transfer, "If-Match", request->etag)) &&
            (!request->credentials.access_key_id ||
             s3_sign(request, range, time(NULL), add_header, transfer)) &&
@@ -304,6 +317,14 @@ static bool trust_only(Transfer *transfer, const char *ca_file) {
     return (cleared == CURLE_OK || cleared == CURLE_NOT_BUILT_IN) && SET(CAINFO, ca_file);
 }
 
+static bool set_body(Transfer *transfer) {
+    Bytes body = transfer->request.body;
+    return SET(POSTFIELDSIZE_LARGE, (curl_off_t)body.size) &&
+           SET(POSTFIELDS, body.size ? (const char *)body.data : "") &&
+           SET(CUSTOMREQUEST, transfer->request.method) && SET(NOPROGRESS, 0L) &&
+           SET(XFERINFOFUNCTION, note_progress) && SET(XFERINFODATA, transfer);
+}
+
 static bool configure(Transfer *transfer) {
     const HttpRequest *request = &transfer->request;
     /* The path that is sent must be the one that is signed. */
@@ -316,6 +337,7 @@ static bool configure(Transfer *transfer) {
            SET(BUFFERSIZE, RECEIVE_BYTES) && SET(PRIVATE, transfer) &&
            SET(ERRORBUFFER, transfer->error) && SET(HEADERFUNCTION, take_header) &&
            SET(HEADERDATA, transfer) && SET(WRITEFUNCTION, take_body) && SET(WRITEDATA, transfer) &&
+           (!request->method || set_body(transfer)) &&
            (!request->ca_file || trust_only(transfer, request->ca_file));
 }
 

@@ -1,6 +1,7 @@
 /*
- * Runs HTTP GET requests side by side, and retries those that meet a temporary fault.
- * storage/remote starts a Transfer for each range of an object, and for each page of a listing.
+ * Runs HTTP requests side by side, and retries those that meet a temporary fault.
+ * storage/remote starts a Transfer for each range of an object, each page of a listing, and each
+ * part of an upload.
  *
  * A transfer is in one of three states:
  *

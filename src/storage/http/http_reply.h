@@ -1,5 +1,5 @@
 /*
- * Collects the reply to one GET as it arrives, and checks that it holds the part that was asked
+ * Collects the reply to one request as it arrives, and checks that it holds the part that was asked
  * for. These functions run inside libcurl's callbacks, so they never raise an error; they record a
  * fault in the reply's verdict.
  */

@@ -1,4 +1,4 @@
-/* Describes one GET request: its address, its credentials and its limits. */
+/* Describes one request: its address, its credentials and its limits. */
 #ifndef STORAGE_HTTP_REQUEST_H
 #define STORAGE_HTTP_REQUEST_H
 
@@ -26,6 +26,11 @@ typedef struct HttpRequest {
     bool follows_redirects; /* never with credentials, whose signature is for one address */
     int timeout_ms;         /* how long the server may stay silent while it is awaited */
     Traffic traffic;
+
+    const char *method;  /* a string literal; NULL for GET */
+    Bytes body;          /* not copied, so it must last until the transfer ends */
+    bool must_be_new;    /* the server is to refuse if the object exists */
+    bool is_last_effort; /* it gets only one attempt */
 } HttpRequest;
 
 #endif

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 
 #define ALGORITHM "AWS4-HMAC-SHA256"
-#define HASH_OF_EMPTY_BODY "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
-#define MOST_TEXTS 16
+#define MOST_TEXTS 18
 
 typedef struct Digest {
     uint8_t bytes[SHA256_DIGEST_LENGTH];
@@ -48,9 +47,9 @@ static const char *hex_of(Signer *signer, Digest digest) {
     return text_of(signer, "%.*s", (int)sizeof hex, hex);
 }
 
-static Digest hash_of(Signer *signer, const char *text) {
+static Digest hash_of(Signer *signer, Bytes bytes) {
     Digest digest = {0};
-    signer->has_failed |= !SHA256((const uint8_t *)text, strlen(text), digest.bytes);
+    signer->has_failed |= !SHA256(bytes.data, bytes.size, digest.bytes);
     return digest;
 }
 
@@ -111,27 +110,30 @@ bool s3_sign(const HttpRequest *request, const char *range, time_t now, HeaderSi
                *path = strchr(strstr(request->url, "://") + 3, '/');
     int path_size = (int)strcspn(path, "?");
     const char *query = path + path_size + (path[path_size] == '?');
+    const char *body_hash = hex_of(&signer, hash_of(&signer, request->body));
 
     /* The names and the lines list the same headers, in alphabetical order. */
     const char *names = text_of(&signer, "host;%sx-amz-content-sha256;x-amz-date%s",
                                 range ? "range;" : "", token ? ";x-amz-security-token" : "");
     const char *lines =
         text_of(&signer, "host:%s\n%sx-amz-content-sha256:%s\nx-amz-date:%s\n%s", host,
-                range ? text_of(&signer, "range:%s\n", range) : "", HASH_OF_EMPTY_BODY, moment,
+                range ? text_of(&signer, "range:%s\n", range) : "", body_hash, moment,
                 token ? text_of(&signer, "x-amz-security-token:%s\n", token) : "");
-    const char *canonical_request = text_of(&signer, "GET\n%.*s\n%s\n%s\n%s\n%s", path_size, path,
-                                            query, lines, names, HASH_OF_EMPTY_BODY);
+    const char *canonical_request =
+        text_of(&signer, "%s\n%.*s\n%s\n%s\n%s\n%s", request->method ? request->method : "GET",
+                path_size, path, query, lines, names, body_hash);
 
     const char *scope = text_of(&signer, "%.8s/%s/s3/aws4_request", moment, request->region);
-    const char *signed_text = text_of(&signer, ALGORITHM "\n%s\n%s\n%s", moment, scope,
-                                      hex_of(&signer, hash_of(&signer, canonical_request)));
+    const char *signed_text =
+        text_of(&signer, ALGORITHM "\n%s\n%s\n%s", moment, scope,
+                hex_of(&signer, hash_of(&signer, bytes_of_string(canonical_request))));
     const char *authorization = text_of(
         &signer, ALGORITHM " Credential=%s/%s, SignedHeaders=%s, Signature=%s", keys->access_key_id,
         scope, names,
         hex_of(&signer, signature_of(&signer, keys->secret_access_key, scope, signed_text)));
 
     bool is_signed = !signer.has_failed && sink(context, "Host", host) &&
-                     sink(context, "x-amz-content-sha256", HASH_OF_EMPTY_BODY) &&
+                     sink(context, "x-amz-content-sha256", body_hash) &&
                      sink(context, "x-amz-date", moment) &&
                      (!token || sink(context, "x-amz-security-token", token)) &&
                      sink(context, "Authorization", authorization);

@@ -1,4 +1,4 @@
-/* Signs GET requests to S3 with AWS Signature Version 4. Nothing here raises an error. */
+/* Signs requests to S3 with AWS Signature Version 4. Nothing here raises an error. */
 #ifndef STORAGE_S3_SIGNATURE_H
 #define STORAGE_S3_SIGNATURE_H
 

@@ -15,11 +15,12 @@ typedef enum Field {
     FIELD_ENCODING,
     FIELD_CODE,
     FIELD_REGION,
+    FIELD_UPLOAD,
     FIELD_COUNT
 } Field;
 
-static const char *const FIELD_NAMES[FIELD_COUNT] = {"IsTruncated", "NextContinuationToken",
-                                                     "EncodingType", "Code", "Region"};
+static const char *const FIELD_NAMES[FIELD_COUNT] = {
+    "IsTruncated", "NextContinuationToken", "EncodingType", "Code", "Region", "UploadId"};
 
 /*
  * The state of one parse. All memory is allocated beforehand, so that no error can be raised inside
@@ -159,4 +160,19 @@ S3Error s3_xml_read_error(Bytes bytes, Scratch *memory) {
     if (!parse(&document, "Error", bytes, memory))
         return (S3Error){0};
     return (S3Error){as_word(document.fields[FIELD_CODE]), as_word(document.fields[FIELD_REGION])};
+}
+
+const char *s3_xml_read_upload_id(Bytes bytes, Scratch *memory) {
+    Document document;
+    const char *id = parse(&document, "InitiateMultipartUploadResult", bytes, memory)
+                         ? document.fields[FIELD_UPLOAD]
+                         : NULL;
+    return id && *id ? id : NULL;
+}
+
+/* S3 sends white space to keep the connection alive while it joins the parts. */
+bool s3_xml_is_completion(Bytes bytes, Scratch *memory) {
+    while (bytes.size > 0 && bytes.data[0] <= ' ')
+        bytes = bytes_after(bytes, 1);
+    return parse(&(Document){0}, "CompleteMultipartUploadResult", bytes, memory);
 }

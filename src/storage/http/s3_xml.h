@@ -1,4 +1,4 @@
-/* Parses S3's XML listings and error replies, with expat. They are as untrusted as a file. */
+/* Parses S3's XML listings and other replies, with expat. They are as untrusted as a file. */
 #ifndef STORAGE_S3_XML_H
 #define STORAGE_S3_XML_H
 
@@ -31,5 +31,11 @@ typedef struct S3Error {
 } S3Error;
 
 S3Error s3_xml_read_error(Bytes document, Scratch *memory);
+
+/* Returns the id from the reply that starts an upload, or NULL if it is not one. */
+const char *s3_xml_read_upload_id(Bytes document, Scratch *memory);
+
+/* Tells whether this is the reply to an upload that has been completed. */
+bool s3_xml_is_completion(Bytes document, Scratch *memory);
 
 #endif

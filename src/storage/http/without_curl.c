@@ -22,6 +22,12 @@ bool s3_xml_read_page(Bytes document, Scratch *memory, S3Page *page) {
 S3Error s3_xml_read_error(Bytes document, Scratch *memory) {
     refuse();
 }
+const char *s3_xml_read_upload_id(Bytes document, Scratch *memory) {
+    refuse();
+}
+bool s3_xml_is_completion(Bytes document, Scratch *memory) {
+    refuse();
+}
 void http_end(Transfer *transfer) {
 }
 void http_advance(void) {

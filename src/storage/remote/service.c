@@ -6,6 +6,7 @@
 
 #define DEFAULT_REGION "us-east-1"
 #define LONGEST_LISTING_PAGE (16 << 20)
+#define LONGEST_CHANGE_REPLY (1 << 20)
 
 static const char *region_of(const Service *service) {
     return service->region ? service->region : DEFAULT_REGION;
@@ -97,6 +98,15 @@ HttpRequest service_listing_request(const Service *service, const char *path, co
               : "",
         url_encode(service_key_of(path), false, memory));
     return s3_request(service, url, (HttpPart){PART_WHOLE, 0, LONGEST_LISTING_PAGE});
+}
+
+HttpRequest service_change_request(const Service *service, const char *method, const char *path,
+                                   const char *query, Scratch *memory) {
+    const char *url = scratch_format(memory, "%s%s%s", bucket_url(service, path, memory),
+                                     encoded_key_of(path, memory), query);
+    HttpRequest request = s3_request(service, url, (HttpPart){PART_WHOLE, 0, LONGEST_CHANGE_REPLY});
+    request.method = method;
+    return request;
 }
 
 uint64_t service_access_scope(const Service *service, const ObjectFacts *facts) {

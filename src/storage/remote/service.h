@@ -42,13 +42,17 @@ HttpRequest service_object_request(const Service *service, const char *path,
 HttpRequest service_listing_request(const Service *service, const char *path, const char *token,
                                     Scratch *memory);
 
+/* Builds a request that changes an S3 object. `query` is empty, or as s3_sign() needs it. */
+HttpRequest service_change_request(const Service *service, const char *method, const char *path,
+                                   const char *query, Scratch *memory);
+
 /*
  * Returns the access scope, which is never zero. It hashes whatever decides if a request is
  * allowed: the full address of an HTTP object, or for S3 the endpoint, region and credentials.
  */
 uint64_t service_access_scope(const Service *service, const ObjectFacts *facts);
 
-/* Raises the error that explains an unsuccessful reply. `action` is "read" or "list". */
+/* Raises the error that explains an unsuccessful reply. `action` is "read", "list" or "write". */
 _Noreturn void service_fail(const Service *service, const char *action, const char *path,
                             const HttpReply *reply, Arena *arena);
 

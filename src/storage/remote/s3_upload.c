@@ -1,0 +1,133 @@
+#include "storage/remote/s3_upload.h"
+
+#include "storage/http/s3_xml.h"
+#include "storage/paths/url.h"
+
+/* Parts grow by this size after each so many, which lets an object reach over 800 GB. */
+#define PART_BYTES (8 << 20)
+#define PARTS_OF_ONE_SIZE 500
+#define MOST_PARTS 10000
+#define LONGEST_LAST_EFFORT_MS 5000
+#define PRECONDITION_FAILED 412
+
+static void end_transfer(void *argument) {
+    S3Upload *upload = argument;
+    http_end(upload->transfer);
+    upload->transfer = NULL;
+}
+
+static void append_text(ByteBuffer *buffer, const char *text) {
+    buffer_append(buffer, text, strlen(text));
+}
+
+S3Upload *s3_upload_create(const Service *service, const char *path, Arena *arena) {
+    S3Upload *upload = ARENA_NEW(arena, S3Upload, 1);
+    *upload = (S3Upload){service, path, scratch_in(arena), .part = buffer_in(arena),
+                         .receipt = buffer_in(arena)};
+    append_text(&upload->receipt, "<CompleteMultipartUpload>");
+    arena_on_release(arena, end_transfer, upload);
+    return upload;
+}
+
+static HttpRequest request_for(S3Upload *upload, const char *method, const char *query) {
+    return service_change_request(upload->service, method, upload->path, query, &upload->memory);
+}
+
+static const char *id_query(S3Upload *upload) {
+    return scratch_format(&upload->memory, "?uploadId=%s", upload->id);
+}
+
+/* The reply lasts until the next request. */
+static const HttpReply *send_request(S3Upload *upload, HttpRequest request) {
+    end_transfer(upload);
+    upload->transfer = http_start(&request);
+    return http_await(upload->transfer);
+}
+
+static bool is_accepted(const HttpReply *reply) {
+    return reply->verdict == HTTP_ANSWERED && reply->status / 100 == 2;
+}
+
+static void require(bool has_succeeded, S3Upload *upload, const HttpReply *reply) {
+    if (!has_succeeded)
+        service_fail(upload->service, "write", upload->path, reply, upload->memory.arena);
+}
+
+static void start(S3Upload *upload) {
+    const HttpReply *reply = send_request(upload, request_for(upload, "POST", "?uploads="));
+    const char *id = s3_xml_read_upload_id((Bytes){reply->body, reply->size}, &upload->memory);
+    require(is_accepted(reply) && id, upload, reply);
+    upload->id = url_encode(id, false, &upload->memory);
+}
+
+static void send_part(S3Upload *upload) {
+    if (!upload->id)
+        start(upload);
+    if (++upload->part_count > MOST_PARTS)
+        host_fail(FAIL_LIMIT, place_of_file(upload->path), "too many bytes for one object");
+    HttpRequest request = request_for(upload, "PUT",
+                                      scratch_format(&upload->memory, "?partNumber=%d&uploadId=%s",
+                                                     upload->part_count, upload->id));
+    request.body = (Bytes){upload->part.data, upload->part.size};
+    const HttpReply *reply = send_request(upload, request);
+    /* The tag goes into XML as it is. */
+    require(is_accepted(reply) && reply->has_etag && !strpbrk(reply->tag, "<>&"), upload, reply);
+    append_text(&upload->receipt,
+                scratch_format(&upload->memory,
+                               "<Part><PartNumber>%d</PartNumber><ETag>%s</ETag></Part>",
+                               upload->part_count, strchr(reply->tag, '"')));
+    end_transfer(upload);
+    upload->part.size = 0;
+}
+
+void s3_upload_write(S3Upload *upload, Bytes bytes) {
+    while (bytes.size > 0) {
+        size_t full = PART_BYTES * (size_t)(1 + upload->part_count / PARTS_OF_ONE_SIZE),
+               size = LESSER(bytes.size, full - upload->part.size);
+        buffer_append(&upload->part, bytes.data, size);
+        bytes = bytes_after(bytes, size);
+        if (upload->part.size == full)
+            send_part(upload);
+    }
+}
+
+void s3_upload_flush(S3Upload *upload) {
+    if (upload->part.size > 0)
+        send_part(upload);
+    buffer_release(&upload->part);
+    append_text(&upload->receipt, "</CompleteMultipartUpload>");
+}
+
+bool s3_upload_complete(S3Upload *upload, bool replaces) {
+    HttpRequest request = request_for(upload, "POST", id_query(upload));
+    request.body = (Bytes){upload->receipt.data, upload->receipt.size};
+    request.must_be_new = !replaces;
+    const HttpReply *reply = send_request(upload, request);
+    if (reply->verdict == HTTP_ANSWERED && reply->status == PRECONDITION_FAILED)
+        return false;
+    /* S3 sends the status before it has joined the parts, so a 200 may hold an error. */
+    require(is_accepted(reply) &&
+                s3_xml_is_completion((Bytes){reply->body, reply->size}, &upload->memory),
+            upload, reply);
+    upload->id = NULL;
+    end_transfer(upload);
+    return true;
+}
+
+void s3_upload_delete_object(S3Upload *upload) {
+    const HttpReply *reply = send_request(upload, request_for(upload, "DELETE", ""));
+    require(is_accepted(reply), upload, reply);
+}
+
+static bool try_to_delete(S3Upload *upload, const char *query) {
+    HttpRequest request = request_for(upload, "DELETE", query);
+    request.is_last_effort = true;
+    request.timeout_ms = LESSER(request.timeout_ms, LONGEST_LAST_EFFORT_MS);
+    const HttpReply *reply = send_request(upload, request);
+    return is_accepted(reply) || (reply->verdict == HTTP_ANSWERED && reply->status == 404);
+}
+
+bool s3_upload_abandon(S3Upload *upload, bool deletes_object) {
+    return (!upload->id || try_to_delete(upload, id_query(upload))) &&
+           (!deletes_object || try_to_delete(upload, ""));
+}
