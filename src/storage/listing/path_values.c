@@ -14,9 +14,12 @@ static void add_value(PathValues *values, Bytes name, Bytes text) {
 static void add_hive_values(PathValues *values, const char *path, Scratch *memory) {
     for (const char *end; (end = strchr(path, '/')); path = end + 1) {
         const char *equals = memchr(path, '=', (size_t)(end - path));
-        if (equals && equals > path)
-            add_value(values, url_decode(span_of(path, equals), false, memory),
-                      url_decode(span_of(equals + 1, end), false, memory));
+        if (!equals || equals == path)
+            continue;
+        Bytes text = url_decode(span_of(equals + 1, end), false, memory);
+        add_value(values, url_decode(span_of(path, equals), false, memory), text);
+        values->values[values->count - 1].is_surely_text =
+            equals[1] == '%' && text.size > 0 && text.data[0] && strchr("Nn_", text.data[0]);
     }
 }
 
@@ -62,7 +65,8 @@ PathValues path_values_of(const ListedPath *listed, bool is_hive, const char *pa
 void path_values_mark_nulls(PathValues *values, PathList null_names) {
     for (PathValue *value = values->values; value < values->values + values->count; value++)
         for (int i = 0; i < null_names.count; i++)
-            if (bytes_equal(value->text, bytes_of_string(null_names.paths[i])))
+            if (!value->is_surely_text &&
+                bytes_equal(value->text, bytes_of_string(null_names.paths[i])))
                 value->text = (Bytes){0};
 }
 

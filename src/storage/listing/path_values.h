@@ -9,7 +9,8 @@
 
 typedef struct PathValue {
     Bytes name;
-    Bytes text; /* NUL-terminated; `data` is NULL for a SQL NULL */
+    Bytes text;          /* NUL-terminated; `data` is NULL for a SQL NULL */
+    bool is_surely_text; /* its first letter is escaped without need, as in %4EULL */
 } PathValue;
 
 typedef struct PathValues {
