@@ -44,7 +44,7 @@ void run_statement(const char *statement) {
     PG_TRY();
     {
         if (SPI_execute(statement, false, 0) != SPI_OK_UTILITY)
-            elog(ERROR, "could not run a statement that defines a foreign table");
+            elog(ERROR, "could not run a statement that defines a table");
     }
     PG_CATCH();
     { rethrow_without_statement(caller); }

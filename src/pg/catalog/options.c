@@ -8,22 +8,48 @@
 #include "utils/guc.h"
 #include "utils/varlena.h"
 
+#include "base/decimal.h"
+#include "parquet/write/page_writer.h"
 #include "pg/catalog/ddl.h"
 #include "pg/host/host.h"
 #include "storage/listing/path_values.h"
 
 #define LONGEST_COMPARED_NAME 200
 
-typedef enum OptionKind { OPTION_TEXT, OPTION_SWITCH, OPTION_COUNT, OPTION_CHOICE } OptionKind;
+typedef enum OptionKind {
+    OPTION_TEXT,
+    OPTION_SWITCH,
+    OPTION_COUNT,
+    OPTION_BYTES,
+    OPTION_CHOICE
+} OptionKind;
 
 typedef struct Option {
     const char *name;
     OptionKind kind;
     size_t offset;          /* of the member that receives the value */
-    const char *choices[6]; /* in the order of the enum; NULL for a value that has no name */
+    const char *choices[7]; /* in the order of the enum; NULL for a value that has no name */
 } Option;
 
 #define TABLE_OPTION(name, ...) #name, __VA_ARGS__, offsetof(TableOptions, name)
+
+#define WRITER_OPTION(owner, name, kind) \
+    { #name, kind, offsetof(owner, writing.name) }
+#define WRITER_OPTIONS(owner)                                     \
+    {"compression",                                               \
+     OPTION_CHOICE,                                               \
+     offsetof(owner, writing.codec),                              \
+     {"uncompressed", "snappy", "gzip", [CODEC_ZSTD] = "zstd"}},  \
+        WRITER_OPTION(owner, compression_level, OPTION_COUNT),    \
+        WRITER_OPTION(owner, row_group_size, OPTION_COUNT),       \
+        WRITER_OPTION(owner, row_group_size_bytes, OPTION_BYTES), \
+        WRITER_OPTION(owner, file_size_bytes, OPTION_BYTES),      \
+        WRITER_OPTION(owner, partition_by, OPTION_TEXT),          \
+        WRITER_OPTION(owner, bloom_filter, OPTION_TEXT),          \
+        WRITER_OPTION(owner, numeric_as, OPTION_TEXT)
+
+static const WriteOptions WRITER_DEFAULTS = {CODEC_SNAPPY, .row_group_size = 1 << 20,
+                                             .row_group_size_bytes = 128 << 20};
 
 static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(filename, OPTION_TEXT)},
@@ -45,6 +71,8 @@ static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(files_in_order, OPTION_SWITCH)},
     {TABLE_OPTION(encrypted, OPTION_SWITCH)},
     {TABLE_OPTION(aad_prefix, OPTION_TEXT)},
+    {TABLE_OPTION(writable, OPTION_SWITCH)},
+    WRITER_OPTIONS(TableOptions),
     {"use_mmap", OPTION_SWITCH, offsetof(TableOptions, is_ignored)},
     {"use_threads", OPTION_SWITCH, offsetof(TableOptions, is_ignored)},
     {NULL}};
@@ -56,6 +84,22 @@ static const Option COLUMN_OPTIONS[] = {
     {"column_index", OPTION_COUNT, offsetof(ColumnOptions, column_index)},
     {"unit", OPTION_CHOICE, offsetof(ColumnOptions, unit), {NULL, "ms", "us", "ns", "s", "day"}},
     {NULL}};
+
+#define COMMAND_OPTION(name, kind) #name, kind, offsetof(CommandOptions, name)
+
+static const Option *const COMMAND_OPTIONS[] = {
+    [COMMAND_EXPORT] = (const Option[]){WRITER_OPTIONS(CommandOptions),
+                                        {COMMAND_OPTION(overwrite, OPTION_SWITCH)},
+                                        {COMMAND_OPTION(server, OPTION_TEXT)},
+                                        {NULL}},
+    [COMMAND_COPY_FROM] =
+        (const Option[]){{COMMAND_OPTION(match_by, OPTION_CHOICE), {"position", "name"}},
+                         {COMMAND_OPTION(server, OPTION_TEXT)},
+                         {NULL}},
+    [COMMAND_ARCHIVE] = (const Option[]){WRITER_OPTIONS(CommandOptions),
+                                         {COMMAND_OPTION(sort_by, OPTION_TEXT)},
+                                         {COMMAND_OPTION(keep_heap, OPTION_SWITCH)},
+                                         {NULL}}};
 
 /* The options of a server and of a user mapping together. */
 typedef struct ServerOptions {
@@ -157,6 +201,12 @@ static void set_option(const Option *option, const char *value, void *target) {
         if (!parse_bool(value, field))
             reject_option_value(option->name, value, "The value must be 'true' or 'false'.");
         break;
+    case OPTION_BYTES:
+        *(int64 *)field =
+            DatumGetInt64(DirectFunctionCall1(pg_size_bytes, CStringGetTextDatum(value)));
+        if (*(int64 *)field <= 0)
+            reject_option_value(option->name, value, "Give a positive size, such as '512MB'.");
+        break;
     case OPTION_COUNT:
         if (!parse_int(value, field, 0, NULL) || *(int *)field < 0)
             reject_option_value(option->name, value,
@@ -179,13 +229,62 @@ static void set_options(const Option *options, List *definitions, void *target, 
     }
 }
 
+List *columns_in_option(const char *name, const char *value) {
+    List *names = NIL;
+    if (value && (!SplitIdentifierString(pstrdup(value), ',', &names) || !names))
+        reject_option_value(name, value, "Name one column, or several with commas between them.");
+    return names;
+}
+
+static NumericAs parse_numeric_as(const char *value) {
+    NumericAs as = {NUMERIC_AS_DECIMAL};
+    char precision[3], scale[3];
+    int size = 0;
+    if (pg_strcasecmp(value, "text") == 0 || pg_strcasecmp(value, "double") == 0)
+        return (NumericAs){pg_strcasecmp(value, "text") == 0 ? NUMERIC_AS_TEXT : NUMERIC_AS_DOUBLE};
+    if (pg_strncasecmp(value, "decimal", strlen("decimal")) == 0 &&
+        sscanf(value + strlen("decimal"), " ( %2[0-9] , %2[0-9] )%n", precision, scale, &size) ==
+            2 &&
+        size > 0 && !value[strlen("decimal") + size]) {
+        as.precision = pg_strtoint32(precision);
+        as.scale = pg_strtoint32(scale);
+    }
+    if (as.precision < 1 || as.precision > WIDE_DIGITS || as.scale > as.precision)
+        reject_option_value("numeric_as", value,
+                            "Valid values are: text, double, and decimal(p,s) with p up to 38.");
+    return as;
+}
+
+static void check_write_options(WriteOptions *options) {
+    int highest = codec_highest_level(options->codec);
+    if (options->compression_level > highest)
+        reject_option_value("compression_level", psprintf("%d", options->compression_level),
+                            highest ? psprintf("The highest level of this codec is %d.", highest)
+                                    : "Only gzip and zstd have levels.");
+    if (options->row_group_size == 0)
+        reject_option_value("row_group_size", "0", "A row group needs at least one row.");
+    if (options->numeric_as)
+        options->numerics = parse_numeric_as(options->numeric_as);
+    columns_in_option("partition_by", options->partition_by);
+    columns_in_option("bloom_filter", options->bloom_filter);
+}
+
+CommandOptions command_options_from(Command command, List *definitions) {
+    CommandOptions options = {WRITER_DEFAULTS, .keep_heap = true};
+    set_options(COMMAND_OPTIONS[command], definitions, &options, ERROR);
+    check_write_options(&options.writing);
+    return options;
+}
+
 TableOptions table_options_from(List *definitions) {
     Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
     TableOptions options = {.partition_null_names = "__HIVE_DEFAULT_PARTITION__ NULL",
                             .use_statistics = true,
                             .verify_checksums = true,
-                            .hive_partitioning = true};
+                            .hive_partitioning = true,
+                            .writing = WRITER_DEFAULTS};
     set_options(TABLE_OPTIONS, definitions, &options, ERROR);
+    check_write_options(&options.writing);
     if (options.path_pattern && !path_pattern_is_valid(options.path_pattern))
         reject_option_value("path_pattern", options.path_pattern,
                             "A pattern names path segments in braces, as in '{year}/{month}'.");

@@ -1,4 +1,4 @@
-/* Parses and checks the options of tables, columns, servers and user mappings. */
+/* Parses and checks the options of tables, columns, servers, user mappings and commands. */
 #ifndef FDW_OPTIONS_H
 #define FDW_OPTIONS_H
 
@@ -13,6 +13,41 @@ typedef enum ReadMode { READ_AUTO, READ_WHOLE, READ_RANGE } ReadMode;
 typedef enum MissingColumns { MISSING_WARN, MISSING_NULL, MISSING_ERROR } MissingColumns;
 typedef enum InvalidText { INVALID_TEXT_ERROR, INVALID_TEXT_REPLACE } InvalidText;
 typedef enum ColumnSource { SOURCE_DATA, SOURCE_FILENAME, SOURCE_ROW_NUMBER } ColumnSource;
+
+/* How a numeric without a declared scale is written. */
+typedef struct NumericAs {
+    enum {
+        NUMERIC_AS_MEASURED, /* as a decimal with the highest scale of the first rows */
+        NUMERIC_AS_SHOWN,    /* as a decimal if all rows then print as before, and else as text */
+        NUMERIC_AS_DECIMAL,
+        NUMERIC_AS_TEXT,
+        NUMERIC_AS_DOUBLE
+    } kind;
+    int precision, scale;
+} NumericAs;
+
+typedef struct WriteOptions {
+    int codec;             /* Codec */
+    int compression_level; /* 0 when not set, as is file_size_bytes */
+    int row_group_size;
+    int64 row_group_size_bytes, file_size_bytes;
+    const char *partition_by, *bloom_filter; /* for columns_in_option() */
+    const char *numeric_as;
+    NumericAs numerics; /* numeric_as, parsed */
+} WriteOptions;
+
+typedef enum MatchBy { MATCH_BY_POSITION, MATCH_BY_NAME } MatchBy;
+typedef enum Command { COMMAND_EXPORT, COMMAND_COPY_FROM, COMMAND_ARCHIVE } Command;
+
+/* Each Command takes only some of these. */
+typedef struct CommandOptions {
+    WriteOptions writing;
+    const char *server;
+    const char *sort_by;
+    int match_by; /* MatchBy */
+    bool overwrite;
+    bool keep_heap;
+} CommandOptions;
 
 typedef struct TableOptions {
     const char *filename;
@@ -34,6 +69,8 @@ typedef struct TableOptions {
     bool hive_partitioning;
     bool files_in_order;
     bool encrypted;
+    bool writable;
+    WriteOptions writing;
     PathList null_names; /* partition_null_names, split into words */
     bool is_ignored;     /* receives the options that have no effect */
 } TableOptions;
@@ -52,6 +89,10 @@ typedef struct ColumnOptions {
  */
 TableOptions table_options_from(List *definitions);
 ColumnOptions column_options_from(List *definitions);
+CommandOptions command_options_from(Command command, List *definitions);
+
+/* Returns the names in a list of identifiers with commas between them. `value` may be NULL. */
+List *columns_in_option(const char *name, const char *value);
 
 /*
  * Builds a Service from the options of a server and of a user mapping. With the option

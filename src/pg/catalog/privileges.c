@@ -38,6 +38,23 @@ void require_filename_privilege(const char *filename, const char *action) {
         require_file_privilege(GetUserId(), action);
 }
 
+void require_write_privilege(Oid role, const char *path) {
+    if (url_is_in_bucket(path))
+        return;
+    if (url_scheme(path) != SCHEME_LOCAL)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("Parquet files can be written only to a disk or to an s3:// path"));
+    if (!has_privs_of_role(role, ROLE_PG_WRITE_SERVER_FILES))
+        ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+                errmsg("permission denied to write a file"),
+                errdetail("Role \"%s\" lacks the privileges of the \"pg_write_server_files\" role.",
+                          GetUserNameFromId(role, false)));
+    if (!is_absolute_path(path))
+        ereport(ERROR, errcode(ERRCODE_INVALID_NAME),
+                errmsg("cannot write to the relative path \"%s\"", path),
+                errhint("It would lead into the server's data directory."));
+}
+
 bool is_parquet_server(Oid server) {
     Oid handler = GetForeignDataWrapper(GetForeignServer(server)->fdwid)->fdwhandler;
     FmgrInfo function;
@@ -55,6 +72,16 @@ Oid require_server(const char *name) {
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
                 errmsg("server \"%s\" does not use parquet_fdw", name));
     return server;
+}
+
+void require_owner_may_use(Oid server, Oid owner) {
+    if (!may_use_server(server, owner))
+        ereport(
+            ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+            errmsg("permission denied for foreign server %s", GetForeignServer(server)->servername),
+            errdetail("The owner of a table on s3:// paths needs USAGE on its server, and "
+                      "\"%s\" lacks it.",
+                      GetUserNameFromId(owner, false)));
 }
 
 Oid relation_owner(Oid relation) {

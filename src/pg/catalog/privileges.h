@@ -21,8 +21,20 @@ void require_file_privilege(Oid role, const char *action);
 void require_path_privilege(PathList paths, const char *action);
 void require_filename_privilege(const char *filename, const char *action);
 
+/*
+ * Fails unless the role may write to the path. A local one must be absolute, and needs the
+ * privileges of pg_write_server_files. One in a bucket needs none here, as for reading.
+ */
+void require_write_privilege(Oid role, const char *path);
+
 /* Fails unless the server is one of ours, and the current user may use it. */
 Oid require_server(const char *name);
+
+/*
+ * Fails unless a table's owner has USAGE on the server. This is checked on each use, because an
+ * owner can change a table's path to s3:// without any check of the server.
+ */
+void require_owner_may_use(Oid server, Oid owner);
 
 /* Tells whether the server's wrapper, under whatever name, is ours. */
 bool is_parquet_server(Oid server);

@@ -4,13 +4,41 @@
 #include "access/reloptions.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
+#include "common/string.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
 #include "utils/builtins.h"
 
 #include "pg/catalog/privileges.h"
+#include "pg/host/host.h"
 #include "pg/keys/key_function.h"
 #include "pg/keys/mapping_keys.h"
+#include "storage/paths/url.h"
+
+static void validate_writable(const TableOptions *options) {
+    const char *obstacle = options->files_func     ? "files_func"
+                           : options->path_pattern ? "path_pattern"
+                           : options->sorted       ? "sorted"
+                           : options->encrypted    ? "encrypted"
+                           : options->aad_prefix   ? "aad_prefix"
+                           : options->writing.partition_by && !options->hive_partitioning
+                               ? "hive_partitioning"
+                               : NULL;
+    if (obstacle)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("a writable table cannot have the option \"%s\"", obstacle),
+                errdetail("The files that INSERT adds would not agree with it."));
+    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
+    PathList paths = path_list_of_option(options->filename, &memory);
+    bool is_list = paths.count > 1 &&
+                   (is_absolute_path(paths.paths[1]) || url_scheme(paths.paths[1]) != SCHEME_LOCAL);
+    if (is_list || strpbrk(options->filename, "*?\"") ||
+        pg_str_endswith(options->filename, ".parquet"))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the filename of a writable table must be one directory"),
+                errhint("Name it without wildcards or quotes, and end it with a slash."));
+    require_write_privilege(GetUserId(), options->filename);
+}
 
 /* The files themselves are not touched, so that a dump restores while they are absent. */
 static void validate_table(List *definitions) {
@@ -24,6 +52,8 @@ static void validate_table(List *definitions) {
                 errmsg("a parquet_fdw table needs the option \"filename\" or \"files_func\""));
     if (options.filename && !options.files_func && !*options.filename)
         reject_option_value("filename", "", "Name a file, a directory or a glob.");
+    if (options.writable)
+        validate_writable(&options);
     if (options.files_func_arg)
         DirectFunctionCall1(jsonb_in, CStringGetDatum(options.files_func_arg));
 }

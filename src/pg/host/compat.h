@@ -134,6 +134,27 @@
     ((void)(*(kind) = DecodeTimezoneAbbrev(0, name, offset, zone)))
 #endif
 
+#if PG_VERSION_NUM >= 150000
+#define analyze_and_rewrite(raw, text) pg_analyze_and_rewrite_fixedparams(raw, text, NULL, 0, NULL)
+#else
+#define analyze_and_rewrite(raw, text) pg_analyze_and_rewrite(raw, text, NULL, 0, NULL)
+#endif
+#if PG_VERSION_NUM >= 160000
+#define owns_relation(relation, role) object_ownercheck(RelationRelationId, relation, role)
+#define PRIVILEGES_OF_ITEM(item) ((item)->p_perminfo)
+#define check_table_privileges(state) \
+    ExecCheckPermissions((state)->p_rtable, (state)->p_rteperminfos, true)
+#else
+#define owns_relation(relation, role) pg_class_ownercheck(relation, role)
+#define PRIVILEGES_OF_ITEM(item) ((item)->p_rte)
+#define check_table_privileges(state) ExecCheckRTPerms((state)->p_rtable, true)
+#endif
+#if PG_VERSION_NUM >= 180000
+#define run_to_the_end(query) ExecutorRun(query, ForwardScanDirection, 0)
+#else
+#define run_to_the_end(query) ExecutorRun(query, ForwardScanDirection, 0, true)
+#endif
+
 /* A function's constant gets the types of its arguments once it has a namesake. */
 #if PG_VERSION_NUM < 180000
 #define F_REVERSE_TEXT F_REVERSE

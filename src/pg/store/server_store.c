@@ -26,32 +26,19 @@ typedef struct ServerStore {
     FooterReader footers;
 } ServerStore;
 
-/*
- * Fails unless the table's owner has USAGE on the server. This is checked on each use, because an
- * owner can change a table's path to s3:// without any check of the server.
- */
-static void require_owner_may_use(const ForeignServer *server, Oid relation) {
-    Oid owner = relation_owner(relation);
-    if (!may_use_server(server->serverid, owner))
-        ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-                errmsg("permission denied for foreign server %s", server->servername),
-                errdetail("The owner of a table on s3:// paths needs USAGE on its server, and "
-                          "\"%s\" lacks it.",
-                          GetUserNameFromId(owner, false)));
-}
-
 static Service service_of(const ServerStore *store, Scheme scheme) {
     if (!OidIsValid(store->server) && scheme_has_buckets(scheme))
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("an s3:// path needs a server"),
-                errhint("Give the server's name as the last argument."));
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("an s3:// path needs a server"),
+            errhint(
+                "Give the server's name as the last argument, or in COPY as the option server."));
     if (!OidIsValid(store->server))
         return (Service){0};
     const ForeignServer *server = GetForeignServer(store->server);
     if (!scheme_has_buckets(scheme))
         return (Service){.ca_file = service_from(server->options, NIL).ca_file};
     if (OidIsValid(store->relation))
-        require_owner_may_use(server, store->relation);
+        require_owner_may_use(store->server, relation_owner(store->relation));
     return service_from(server->options, mapping_of(store->reader, store->server));
 }
 
@@ -85,6 +72,10 @@ static Store *create_store(Oid relation, Oid server, Oid reader) {
 
 Store *store_for_server(Oid server) {
     return create_store(InvalidOid, server, InvalidOid);
+}
+
+Store *store_for_role(Oid server, Oid role) {
+    return create_store(InvalidOid, server, role);
 }
 
 Store *store_for_table(Oid relation, Oid reader) {
