@@ -1,2 +1,16 @@
--- Version 1.1 has the same objects as 1.0.
 \echo Use "ALTER EXTENSION parquet_fdw UPDATE" to load this file. \quit
+
+-- These functions check their caller's privileges themselves.
+
+CREATE FUNCTION parquet_export(
+        query text, path text, options jsonb DEFAULT '{}', server name DEFAULT NULL)
+    RETURNS TABLE (path text, num_rows bigint, bytes bigint)
+    LANGUAGE C ROWS 1 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_archive(
+        partition regclass, path text, server name, options jsonb DEFAULT '{}')
+    RETURNS TABLE (path text, num_rows bigint, bytes bigint)
+    LANGUAGE C ROWS 1 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_restore(partition regclass) RETURNS bigint
+    LANGUAGE C STRICT AS 'MODULE_PATHNAME';

@@ -12,7 +12,7 @@ from pathlib import Path
 class Cluster:
     """Listens only on a socket in `host`. With `primary`, it is a hot standby of that cluster."""
 
-    def __init__(self, primary=None, environment=None, memory_cap=None, **settings):
+    def __init__(self, primary=None, environment=None, memory_cap=None, file_cap=None, **settings):
         self.host = tempfile.mkdtemp(dir=os.environ["SCRATCH"])
         self.data, self.log = f"{self.host}/data", Path(self.host, "log")
         self.identity = {}
@@ -25,6 +25,7 @@ class Cluster:
         if libraries := os.environ.get("EXPECTED_LIBCURL"):
             self.environment["LD_LIBRARY_PATH"] = libraries
         self.prefix = ["prlimit", f"--data={memory_cap}"] if memory_cap else []
+        self.prefix += ["prlimit", f"--fsize={file_cap}"] if file_cap else []
         if primary:
             self.call(
                 "pg_basebackup",

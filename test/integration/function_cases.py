@@ -84,8 +84,8 @@ TIME_FIELDS = [
 ]
 TIME_COLUMNS = "t timestamp, u timestamp, z timestamptz, d date, n int, f float8"
 
-UNITS = "second minute hour day week month quarter year".split()
-FIELDS = [*UNITS, *"dow isodow doy isoyear epoch milliseconds microseconds".split()]
+UNITS = ["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
+FIELDS = [*UNITS, *["dow", "isodow", "doy", "isoyear", "epoch", "milliseconds", "microseconds"]]
 ZONES = [
     *(f"'{name}'" for name in ("Europe/Berlin", "America/Sao_Paulo", "Australia/Lord_Howe")),
     *("'UTC'", "'est'", "'CEST'", "'+05:30'", "'Pacific/Apia'", "'FOO-100BAR,M3.2.0,M11.1.0'"),

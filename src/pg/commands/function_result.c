@@ -11,7 +11,7 @@
 #include "pg/host/path_encoding.h"
 #include "pg/store/server_store.h"
 
-FunctionResult result_start(FunctionCallInfo fcinfo) {
+FunctionResult result_start_rows(FunctionCallInfo fcinfo) {
     ReturnSetInfo *set = (ReturnSetInfo *)fcinfo->resultinfo;
     TupleDesc columns;
     if (!set || !IsA(set, ReturnSetInfo) || !(set->allowedModes & SFRM_Materialize) ||
@@ -19,11 +19,6 @@ FunctionResult result_start(FunctionCallInfo fcinfo) {
         ereport(
             ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("function must be called where a set of rows with known columns is expected"));
-    const char *path = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
-    require_path_privilege((PathList){&path, path != NULL}, "read a file");
-    Oid server = PG_ARGISNULL(PG_NARGS() - 1)
-                     ? InvalidOid
-                     : require_server(NameStr(*PG_GETARG_NAME(PG_NARGS() - 1)));
 
     MemoryContext caller = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);
     set->returnMode = SFRM_Materialize;
@@ -34,18 +29,31 @@ FunctionResult result_start(FunctionCallInfo fcinfo) {
     MemoryContext context =
         AllocSetContextCreate(caller, "parquet_fdw function", ALLOCSET_DEFAULT_SIZES);
     MemoryContextSwitchTo(context);
-    Scratch memory = scratch_in(arena_of(context));
-    ListedPath file = path ? listed_path_of(path_from_database(path), &memory) : (ListedPath){0};
-    FunctionResult result = {
-        set,
-        file.path,
-        file,
-        store_for_server(server),
-        arena_of(context),
-        caller,
-        AllocSetContextCreate(context, "parquet_fdw function row", ALLOCSET_DEFAULT_SIZES),
-        palloc(columns->natts * sizeof(Datum)),
-        palloc(columns->natts)};
+    FunctionResult result = {set,
+                             .arena = arena_of(context),
+                             .caller = caller,
+                             .row_context = AllocSetContextCreate(
+                                 context, "parquet_fdw function row", ALLOCSET_DEFAULT_SIZES),
+                             .values = palloc(columns->natts * sizeof(Datum)),
+                             .nulls = palloc(columns->natts)};
+    MemoryContextSwitchTo(result.row_context);
+    return result;
+}
+
+FunctionResult result_start(FunctionCallInfo fcinfo) {
+    const char *path = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
+    require_path_privilege((PathList){&path, path != NULL}, "read a file");
+    Oid server = PG_ARGISNULL(PG_NARGS() - 1)
+                     ? InvalidOid
+                     : require_server(NameStr(*PG_GETARG_NAME(PG_NARGS() - 1)));
+
+    FunctionResult result = result_start_rows(fcinfo);
+    MemoryContextSwitchTo(context_of(result.arena));
+    Scratch memory = scratch_in(result.arena);
+    if (path)
+        result.file = listed_path_of(pstrdup(path_from_database(path)), &memory);
+    result.path = result.file.path;
+    result.store = store_for_server(server);
     MemoryContextSwitchTo(result.row_context);
     return result;
 }

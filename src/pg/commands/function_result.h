@@ -31,6 +31,9 @@ typedef struct FunctionResult {
 /* Checks the caller's privileges on the path and, in the last argument, the server. */
 FunctionResult result_start(FunctionCallInfo fcinfo);
 
+/* Starts the rows of a function that reads no file, and looks at no argument. */
+FunctionResult result_start_rows(FunctionCallInfo fcinfo);
+
 Source *result_open_file(const FunctionResult *result);
 
 /* Each adds one column. The last column of a row adds the row. */
