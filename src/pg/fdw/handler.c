@@ -12,6 +12,8 @@
 #include "pg/plan/statistics_hooks.h"
 #include "pg/pushdown/aggregate_plan.h"
 #include "pg/pushdown/join_paths.h"
+#include "pg/transfer/copy_hook.h"
+#include "pg/transfer/modify.h"
 
 PG_MODULE_MAGIC;
 
@@ -25,6 +27,7 @@ void _PG_init(void) {
     append_lookahead_install();
     host_prepare_allocator();
     statistics_hooks_install();
+    copy_hook_install();
 }
 
 static ForeignScan *make_plan(PlannerInfo *root, RelOptInfo *rel, Oid relation, ForeignPath *path,
@@ -42,6 +45,7 @@ Datum parquet_fdw_handler(PG_FUNCTION_ARGS) {
     routine->GetForeignPlan = make_plan;
     routine->IsForeignScanParallelSafe = scan_plan_is_parallel_safe;
     foreign_node_set_callbacks(routine);
+    modify_set_callbacks(routine);
     routine->AnalyzeForeignTable = analyze_table;
     routine->ImportForeignSchema = import_schema;
     PG_RETURN_POINTER(routine);

@@ -17,6 +17,7 @@
 #include "pg/catalog/privileges.h"
 #include "pg/host/host.h"
 #include "pg/host/path_encoding.h"
+#include "pg/write/draft_set.h"
 
 PathList call_path_function(Oid function, NullableDatum argument) {
     Oid *argument_types;
@@ -114,13 +115,31 @@ static PathList paths_to_list(const TableOptions *options, const PathList *liter
     return paths;
 }
 
+/* The directory of a writable table need not exist before its first rows are committed. */
+static void list_writable_table(Listing *listing, const TableOptions *options) {
+    const char *named = scratch_string(listing->memory, path_from_database(options->filename)),
+               *directory = scratch_string(listing->memory, as_directory(named));
+    ListedPath listed = listed_path_of(named, listing->memory);
+    PathKind kind = store_path_kind(listing->store, &listed);
+    if (kind == PATH_FILE)
+        ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+                errmsg("a writable table must name a directory, but \"%s\" is a file",
+                       options->filename));
+    if (kind == PATH_DIRECTORY)
+        listing_add(listing, (PathList){&directory, 1}, true);
+    list_waiting_drafts(directory, listing);
+}
+
 FileList file_list_from(Listing *listing, const TableOptions *options,
                         const PathList *literal_paths) {
-    listing_add(listing, paths_to_list(options, literal_paths, listing->memory),
-                literal_paths != NULL);
+    if (options->writable && !literal_paths)
+        list_writable_table(listing, options);
+    else
+        listing_add(listing, paths_to_list(options, literal_paths, listing->memory),
+                    literal_paths != NULL);
     return (FileList){BUFFER_ITEMS(&listing->files, ListedPath),
                       (int)BUFFER_COUNT(&listing->files, ListedPath), listing->directories_pruned,
-                      listing->unread_share, listing->directories_read > 0};
+                      listing->unread_share, listing->directories_read > 0 || options->writable};
 }
 
 FileList file_list_of_table(Oid relation, Store *store, const TableOptions *options) {
