@@ -20,6 +20,7 @@ class Request:
     target: str
     headers: dict
     client_port: int
+    method: str = "GET"
 
     @property
     def path(self):
@@ -63,7 +64,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         proxy = self.server
-        request = Request(self.path, dict(self.headers), self.client_address[1])
+        request = Request(self.path, dict(self.headers), self.client_address[1], self.command)
+        sent = (
+            ()
+            if self.command == "GET"
+            else (self.command, self.rfile.read(int(self.headers["Content-Length"])))
+        )
         with proxy.tracking(request) as fault:
             time.sleep(proxy.delay)
             if fault == SILENCE:
@@ -78,7 +84,7 @@ class Handler(BaseHTTPRequestHandler):
             reply = (
                 fault
                 if isinstance(fault, tuple)
-                else proxy.upstream(request.target, request.headers)
+                else proxy.upstream(request.target, request.headers, *sent)
             )
             status, headers, body = proxy.rewrite(request, *reply)
         self.send_response_only(status)
@@ -90,6 +96,8 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = fault == SHORT_BODY or not proxy.states_length
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == SHORT_BODY else body)
+
+    do_PUT = do_POST = do_DELETE = do_GET  # noqa: N815
 
 
 class Proxy(ThreadingHTTPServer):
