@@ -10,15 +10,15 @@ from loopback_proxy import Proxy, static_origin
 from manual import PAGES, PROJECT, clicks_file, examples, sales_files
 from minio_server import REGION
 from parquet_schema import column, group
+from writing import new_directory
 
 ORDERS = (DATA / "orders.parquet").read_bytes()
 REFERENCE = (PROJECT / "docs/reference.md").read_text()
 
 
 def run_examples(db, page, replacements):
-    blocks = examples(
-        page, {"/data": f"{db.directory}/data", "/lake": f"{db.directory}/lake", **replacements}
-    )
+    places = {"/data": f"{db.directory}/data", "/lake": f"{db.directory}/lake"}
+    blocks = examples(page, {"'/out/": f"'{new_directory(db)}/", **places, **replacements})
     assert blocks
     for statements, shown in blocks:
         rows = db.run(statements)
@@ -102,6 +102,16 @@ def test_each_option_setting_and_function_has_one_entry(db):
         "User mapping options": f"CREATE USER MAPPING FOR PUBLIC SERVER parquet {unknown}",
     }
     names = {section: valid_options(db, statement) for section, statement in statements.items()}
+    commands = {
+        *valid_options(db, f"COPY pg_am TO '/f' (FORMAT parquet, {'z' * 22})"),
+        *valid_options(db, f"COPY pg_am FROM '/f' (FORMAT parquet, {'z' * 22})"),
+        *valid_options(
+            db, f"""SELECT parquet_archive('orders', '/f', 'parquet', '{{"{"z" * 22}": 1}}')"""
+        ),
+    }
+    of_tables = set(names["Table options"])
+    names["Table options"], names["Writer options"] = of_tables - commands, of_tables & commands
+    names["Command options"] = commands - of_tables
     names["Settings"] = db.column(
         "SELECT substr(name, 13) FROM pg_settings WHERE name LIKE 'parquet_fdw.%'"
     )
