@@ -8,7 +8,8 @@
 /* A longer needle could make the search below take quadratic time, which memmem() avoids. */
 #define LONGEST_QUICK_NEEDLE 256
 
-/* Tries 32 places at once, and compares in full only where both the first and the last byte agree.
+/*
+ * Tries 32 places at once, and compares in full only where both the first and the last byte agree.
  */
 TARGET_AVX2 static size_t find_avx2(Bytes text, Bytes needle) {
     __m256i first = _mm256_set1_epi8((char)needle.data[0]),

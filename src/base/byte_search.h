@@ -1,4 +1,5 @@
-/* Finds one string of bytes in another. For the short texts of rows, this is quicker than memmem().
+/*
+ * Finds one string of bytes in another. For the short texts of rows, this is quicker than memmem().
  */
 #ifndef BASE_BYTE_SEARCH_H
 #define BASE_BYTE_SEARCH_H
@@ -7,7 +8,8 @@
 
 #define NO_MATCH SIZE_MAX
 
-/* Returns where `needle`, which must not be empty, first starts; or NO_MATCH. `text` needs slack.
+/*
+ * Returns where `needle`, which must not be empty, first starts; or NO_MATCH. `text` needs slack.
  */
 size_t bytes_find(Bytes text, Bytes needle);
 

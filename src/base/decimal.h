@@ -51,7 +51,8 @@ ALWAYS_INLINE Division divide_magnitudes(UInt128 dividend, UInt128 divisor) {
     return (Division){quotient, dividend - quotient * divisor};
 }
 
-/* Finds the double nearest to `value` / 10^scale. Returns false if the scale is too high for that.
+/*
+ * Finds the double nearest to `value` / 10^scale. Returns false if the scale is too high for that.
  */
 bool decimal_to_double(Int128 value, int scale, double *result);
 

@@ -1,5 +1,7 @@
-/* Checks, repairs and measures UTF-8. A NUL byte counts as invalid, since PostgreSQL cannot store
- * one. */
+/*
+ * Checks, repairs and measures UTF-8. A NUL byte counts as invalid, since PostgreSQL cannot store
+ * one.
+ */
 #ifndef BASE_UTF8_H
 #define BASE_UTF8_H
 

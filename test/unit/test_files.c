@@ -3,8 +3,10 @@
 #include "file_scan.h"
 #include "storage/local/local_file.h"
 
-/* Reads every column of the rows in which the first one, an integer, is at least `lowest`.
- * For an odd number, the file is remote. */
+/*
+ * Reads every column of the rows in which the first one, an integer, is at least `lowest`. For an
+ * odd number, the file is remote.
+ */
 static int64_t count_rows(Bytes bytes, int64_t lowest, Arena *arena) {
     return scan_file(
         bytes,

@@ -7,7 +7,8 @@
 /* A smaller buffer is not thinned out, unless memory is short. */
 #define FEWEST_THINNED_ROWS (1 << 15)
 
-/* The columns of a kept row. The keys come last. When a row is spilled, its group becomes a hash.
+/*
+ * The columns of a kept row. The keys come last. When a row is spilled, its group becomes a hash.
  */
 enum { GROUP_COLUMN, RANK_COLUMN, FIRST_GIVEN_COLUMN };
 

@@ -17,7 +17,8 @@ void distinct_values_init(Grouping *values, const Accumulator *accumulator,
 void distinct_values_collect(Grouping *values, const Accumulator *accumulator, const Vector *keys,
                              SpecialKey special_key, Batch *batch);
 
-/* Claims published partitions until none is left, and adds their values to this process's groups.
+/*
+ * Claims published partitions until none is left, and adds their values to this process's groups.
  */
 void distinct_values_add(Grouping *values, const Accumulator *accumulator, Grouping *groups,
                          Scratch *scratch);

@@ -2,7 +2,8 @@
 
 #include "engine/kernels/kernel_output.h"
 
-/* Room for this many numbers is cheap enough to make at once. More must be earned by as many rows.
+/*
+ * Room for this many numbers is cheap enough to make at once. More must be earned by as many rows.
  */
 #define FEW_NUMBERS (1 << 16)
 #define MOST_NUMBERS (1 << 21)

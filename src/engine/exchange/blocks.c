@@ -21,7 +21,8 @@ static void sort_by_partition(uint32_t first, uint32_t count, const uint8_t *par
         sorted[ends[partitions[i]]++] = first + i;
 }
 
-/* Links the blocks in `run` into their chains, now that their place can be known, and stores them.
+/*
+ * Links the blocks in `run` into their chains, now that their place can be known, and stores them.
  */
 static void store_run(const BlockWriter *writer, ByteBuffer *run) {
     Exchange *exchange = writer->exchange;

@@ -26,7 +26,8 @@ static void keep_nothing(BatchExpr *expr) {
         keep_nothing(expr->args[i]);
 }
 
-/* Returns whether the second filter is quicker on all rows than dropping some before it would be.
+/*
+ * Returns whether the second filter is quicker on all rows than dropping some before it would be.
  */
 static bool may_follow(const Filter *first, const Filter *second) {
     const BatchExpr *a = filter_qual(first), *b = filter_qual(second);

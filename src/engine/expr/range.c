@@ -142,7 +142,8 @@ static bool apply_to_bound(const BatchExpr *expr, Scalar a, Scalar b, const Rang
     return !vector_flag(&result, 0);
 }
 
-/* Runs the node's kernel on a bound of the argument that varies, and the constants of the others.
+/*
+ * Runs the node's kernel on a bound of the argument that varies, and the constants of the others.
  */
 static bool apply_with_constants(const BatchExpr *expr, const BatchExpr *varying,
                                  const RangeContext *context, Scalar *bound) {

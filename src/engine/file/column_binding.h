@@ -44,7 +44,8 @@ typedef struct ColumnBinding {
      */
     const int *leaves;
     int leaf_count;
-    /* The query uses only fields of this column, so it is loaded only for tuples and deferred rows.
+    /*
+     * The query uses only fields of this column, so it is loaded only for tuples and deferred rows.
      */
     bool is_fallback;
 } ColumnBinding;

@@ -227,8 +227,9 @@ static ColumnVectors load_pick(FileBatch *batch, FileColumn *column) {
         input.key_leaf = batch->footer->schema.leaves[binding->leaves[0]];
         input.keys = read_records(batch, column, 0);
     }
-    input.records =
-        input.leaf == input.key_leaf ? input.keys : read_records(batch, column, input.keys != NULL);
+    input.records = input.keys && input.leaf == input.key_leaf
+                        ? input.keys
+                        : read_records(batch, column, input.keys != NULL);
     /* The batch will be discarded, and its strings are not all there. */
     if (batch->excess_prefix_bytes)
         return all_flagged(batch, column, FLAG_NULL);

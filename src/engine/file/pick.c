@@ -17,7 +17,7 @@ static uint32_t entry_of(const Pick *pick, const PickInput *input, uint32_t row)
     uint32_t first = records->first_entry[row], count = records->first_entry[row + 1] - first;
     if (pick->entry == PICK_FIRST)
         return first;
-    if (pick->entry == PICK_BY_KEY)
+    if (input->keys)
         return input->key_leaf->physical >= PHYSICAL_BYTE_ARRAY
                    ? entry_with_key(pick, input, FORM_BYTES, row)
                    : entry_with_key(pick, input, FORM_INT, row);

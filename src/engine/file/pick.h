@@ -19,7 +19,8 @@ typedef struct Pick {
     /* These are definition levels. Below the first, the result is NULL. */
     uint8_t present_level;
     uint8_t filled_level; /* the list or map has an element */
-    /* If this is lower than `present_level`, the lengths of the rows between the two are deferred.
+    /*
+     * If this is lower than `present_level`, the lengths of the rows between the two are deferred.
      */
     uint8_t doubtful_level;
 } Pick;
@@ -27,7 +28,7 @@ typedef struct Pick {
 /* The leaves that a pick reads, for `count` rows. */
 typedef struct PickInput {
     const SchemaNode *leaf, *key_leaf;
-    const LeafRecords *records, *keys;
+    const LeafRecords *records, *keys; /* `keys` is set for PICK_BY_KEY alone */
     uint32_t count;
     Place place;
 } PickInput;
@@ -35,7 +36,8 @@ typedef struct PickInput {
 /* Returns a flat vector of integers, or for PICK_VALUE one in the form that leaf_form() names. */
 Vector pick_apply(const Pick *pick, const PickInput *input, Scratch *scratch);
 
-/* For PICK_ELEMENTS: returns a value or a NULL for each entry, in the form that leaf_form() names.
+/*
+ * For PICK_ELEMENTS: returns a value or a NULL for each entry, in the form that leaf_form() names.
  */
 Vector pick_all_entries(const PickInput *input, Scratch *scratch);
 

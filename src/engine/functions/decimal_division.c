@@ -200,7 +200,8 @@ void decimal_modulo(KernelOutput *output, const Call *call) {
     }
 }
 
-/* Returns a negative number to defer the row. Only some servers round the quotient that this takes.
+/*
+ * Returns a negative number to defer the row. Only some servers round the quotient that this takes.
  */
 static int64_t bucket_of(Int128 value, Int128 first, Int128 last, int64_t count) {
     if (first == last || count <= 0 || count >= INT32_MAX)

@@ -1,4 +1,5 @@
-/* These FunctionKernels compute on floats. Each takes the arguments of the SQL function beside it.
+/*
+ * These FunctionKernels compute on floats. Each takes the arguments of the SQL function beside it.
  */
 #ifndef ENGINE_FLOAT_FUNCTIONS_H
 #define ENGINE_FLOAT_FUNCTIONS_H
@@ -18,7 +19,8 @@ void float_exp(KernelOutput *output, const Call *call);         /* exp(x) */
 void float_power(KernelOutput *output, const Call *call);       /* power(x, y) */
 void float_bucket(KernelOutput *output, const Call *call);      /* width_bucket(x, low, high, n) */
 
-/* Casts to a wide, loose decimal. As in PostgreSQL, only the digits that a float always has count.
+/*
+ * Casts to a wide, loose decimal. As in PostgreSQL, only the digits that a float always has count.
  */
 void float_as_decimal(KernelOutput *output, const Call *call);
 

@@ -68,7 +68,8 @@ static inline void defer_text(KernelOutput *output, uint32_t row) {
     kernel_output_defer(output, row);
 }
 
-/* Returns room for a row's text, which the caller fills. Defers the row instead if it is too long.
+/*
+ * Returns room for a row's text, which the caller fills. Defers the row instead if it is too long.
  */
 static inline uint8_t *make_text(KernelOutput *output, uint32_t row, size_t size) {
     if (RARELY(size > LONGEST_MADE_TEXT)) {

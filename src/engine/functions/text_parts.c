@@ -57,7 +57,8 @@ void text_ends(KernelOutput *output, const Call *call) {
     }
 }
 
-/* The places before the first character count towards the length, and a negative one is an error.
+/*
+ * The places before the first character count towards the length, and a negative one is an error.
  */
 void text_middles(KernelOutput *output, const Call *call) {
     const Bytes *texts = texts_of(call, 0);

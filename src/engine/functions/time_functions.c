@@ -49,7 +49,8 @@ void time_bin(KernelOutput *output, const Call *call) {
                        !__builtin_sub_overflow(in[i], floor_modulo(distance, stride), &start) &&
                        micros_in_range(start);
         out[i] = start = is_safe ? start : END_MICROS;
-        /* Older minor releases put the very start of a bin before the origin into the bin before.
+        /*
+         * Older minor releases put the very start of a bin before the origin into the bin before.
          */
         if (RARELY(!is_safe || (start == in[i] && start < origin)))
             kernel_output_defer(output, i);

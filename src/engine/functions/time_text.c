@@ -86,7 +86,7 @@ static bool take_name(Bytes *text, const char *name) {
     size_t size = strlen(name);
     bool is_same = text->size >= size, is_lower = is_same;
     for (size_t i = 0; i < size && (is_same || is_lower); i++) {
-        is_same &= text->data[i] == name[i];
+        is_same &= text->data[i] == (uint8_t)name[i];
         is_lower &= text->data[i] == (name[i] | 0x20);
     }
     if (is_same || is_lower)

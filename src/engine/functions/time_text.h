@@ -10,7 +10,8 @@
 
 typedef struct TimeFormat TimeFormat;
 
-/* Parses the format of to_char(). Returns NULL if it has a pattern that is not one of the common.
+/*
+ * Parses the format of to_char(). Returns NULL if it has a pattern that is not one of the common.
  */
 TimeFormat *time_format_parse(Bytes text, Scratch *memory);
 

@@ -50,7 +50,8 @@ static void load_column(Batch *base, int index) {
         load_build_column(batch, index, stored_column_of(origin.index));
 }
 
-/* batch_narrow() has copied the loaded columns by now, so the arrays that they shared may change.
+/*
+ * batch_narrow() has copied the loaded columns by now, so the arrays that they shared may change.
  */
 static void keep_rows(Batch *base, const uint16_t *kept, uint32_t count) {
     JoinBatch *batch = (JoinBatch *)base;

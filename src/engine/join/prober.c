@@ -182,7 +182,8 @@ static void note_matches(Prober *prober) {
     }
     if (rules.pairs == ONE_PAIR_PER_BUILD_ROW || rules.gives_unmatched[BUILD_SIDE]) {
         for (uint32_t i = 0; i < count; i++) {
-            /* Only a semi join must know which process was first, which takes an atomic exchange.
+            /*
+             * Only a semi join must know which process was first, which takes an atomic exchange.
              */
             uint8_t *mark = &prober->table->is_matched[batch->build_rows[i]];
             is_first[i] = !__atomic_load_n(mark, __ATOMIC_RELAXED);

@@ -113,8 +113,10 @@ int64_t date_field_of_day(DateField field, int64_t day) {
     return field == DATE_DAY ? date.day : field == DATE_MONTH ? date.month : (date.month + 2) / 3;
 }
 
-/* Neighbouring rows tend to be near in time, so a whole batch often lies within one field's
- * stretch. */
+/*
+ * Neighbouring rows tend to be near in time, so a whole batch often lies within one field's
+ * stretch.
+ */
 static bool extract_at_once(DateField field, const int64_t *in, KernelOutput *output) {
     if (field < DATE_DAY || output->count == 0 || in[0] < 0 || in[0] > -FIRST_MICROS)
         return false;

@@ -18,7 +18,8 @@ ALWAYS_INLINE void search_lists(ValueForm form, const Vector *lists, const Vecto
             is_found |= !flag & are_equal(form, values_get(list.elements->values, form, at), value);
             of_others |= flag;
         }
-        /* A NULL leaves the answer open only if there is no match, and nothing is in an empty list.
+        /*
+         * A NULL leaves the answer open only if there is no match, and nothing is in an empty list.
          */
         ((int64_t *)result->values)[row] = is_found;
         result->flags[row] = vector_flag(lists, row) | (of_value & FLAG_DEFERRED) |

@@ -60,11 +60,13 @@ const Assignment *lookahead_next(Lookahead *lookahead);
 /* Tells that a scan like this one has had rows, so there is no need to start with caution. */
 void lookahead_expect_rows(Lookahead *lookahead);
 
-/* Until the first lookahead_next(), holds the requested pages strictly to one part of the memory.
+/*
+ * Until the first lookahead_next(), holds the requested pages strictly to one part of the memory.
  */
 void lookahead_share_memory(Lookahead *lookahead, int shares);
 
-/* Tells that rows of the current piece have passed the filters, so it requests the other columns.
+/*
+ * Tells that rows of the current piece have passed the filters, so it requests the other columns.
  */
 void lookahead_note_rows(Lookahead *lookahead);
 

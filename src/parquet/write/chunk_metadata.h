@@ -1,5 +1,7 @@
-/* Writes what describes a finished chunk: its entry in the footer, its page index and its Bloom
- * filter. */
+/*
+ * Writes what describes a finished chunk: its entry in the footer, its page index and its Bloom
+ * filter.
+ */
 #ifndef PARQUET_CHUNK_METADATA_H
 #define PARQUET_CHUNK_METADATA_H
 

@@ -26,10 +26,8 @@ ColumnWriter column_writer_for(const SchemaNode *leaf, PageWriter *page_writer,
 }
 
 static PlainValues values_of(const ColumnWriter *column, const PageRecord *page, size_t offset) {
-    return (PlainValues){
-        {column->values.data ? column->values.data + offset : NULL, page->value_bytes},
-        page->value_count,
-        leaf_width(column->leaf)};
+    const uint8_t *start = column->values.data ? column->values.data + offset : (const uint8_t *)"";
+    return (PlainValues){{start, page->value_bytes}, page->value_count, leaf_width(column->leaf)};
 }
 
 static void add_hashes(ColumnWriter *column, PlainValues values) {

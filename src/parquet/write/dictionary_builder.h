@@ -1,5 +1,7 @@
-/* Collects the distinct values of a chunk, and gives each its code. Values are equal by their
- * bytes. */
+/*
+ * Collects the distinct values of a chunk, and gives each its code. Values are equal by their
+ * bytes.
+ */
 #ifndef PARQUET_DICTIONARY_BUILDER_H
 #define PARQUET_DICTIONARY_BUILDER_H
 

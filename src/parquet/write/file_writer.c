@@ -107,7 +107,8 @@ void file_writer_end_group(FileWriter *writer) {
     open_group(writer);
 }
 
-/* Where the next chunk's parts are: the first in the writer's buffer, and the others in the file.
+/*
+ * Where the next chunk's parts are: the first in the writer's buffer, and the others in the file.
  */
 typedef struct NextChunk {
     const ChunkRecord *record;

@@ -1,4 +1,5 @@
-/* Writes levels, dictionary codes and booleans: as runs and packed bits, or as packed bits alone.
+/*
+ * Writes levels, dictionary codes and booleans: as runs and packed bits, or as packed bits alone.
  */
 #ifndef PARQUET_RLE_ENCODER_H
 #define PARQUET_RLE_ENCODER_H

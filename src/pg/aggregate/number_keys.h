@@ -8,7 +8,8 @@
 
 #include "pg/expr/pass.h"
 
-/* Takes and returns a settled node. The keys have equal bytes exactly when the numbers are equal.
+/*
+ * Takes and returns a settled node. The keys have equal bytes exactly when the numbers are equal.
  */
 BatchExpr *number_key_of(Pass *pass, BatchExpr *number);
 

@@ -53,7 +53,8 @@ static const char *quoted_name_of(Oid relation) {
                                       get_rel_name(relation));
 }
 
-/* The bound is printed so that it reads back as the same values, whatever the session's settings.
+/*
+ * The bound is printed so that it reads back as the same values, whatever the session's settings.
  */
 static const char *bound_of(Oid relation) {
     int level = NewGUCNestLevel();

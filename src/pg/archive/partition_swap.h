@@ -1,5 +1,7 @@
-/* What archiving and restoring share: a partition's facts and locks, and giving them to its
- * successor. */
+/*
+ * What archiving and restoring share: a partition's facts and locks, and giving them to its
+ * successor.
+ */
 #ifndef FDW_PARTITION_SWAP_H
 #define FDW_PARTITION_SWAP_H
 
@@ -34,8 +36,10 @@ void partition_lock(const Partition *partition, LOCKMODE mode);
 _Noreturn void partition_refuse(const Partition *partition, const char *action, const char *detail,
                                 const char *hint);
 
-/* Gives the successor the owner, the grants and the comment. Call it before the partition is
- * dropped. */
+/*
+ * Gives the successor the owner, the grants and the comment. Call it before the partition is
+ * dropped.
+ */
 void partition_bequeath(const Partition *partition, Oid successor);
 
 /* Returns a name in the partition's schema that is not taken, such as events_2024_heap. */

@@ -35,7 +35,8 @@ ProjectedInput *projected_input_create(BatchLayout *layout, Arena *arena) {
     return projected;
 }
 
-/* Returns the value as one of `type`, which must not round it or change the digits that it shows.
+/*
+ * Returns the value as one of `type`, which must not round it or change the digits that it shows.
  */
 static BatchExpr *held_as(Pass *pass, BatchExpr *value, ValueType type) {
     ValueType own = value->type;

@@ -78,7 +78,8 @@ static double count_over_sample(const Counter *counter) {
                                           : distinct_results(results);
 }
 
-/* Returns the size of a type for which each integer between two values is a value too, or else 0.
+/*
+ * Returns the size of a type for which each integer between two values is a value too, or else 0.
  */
 static int size_as_integer(Oid type) {
     bool is_integer = type == INT2OID || type == INT4OID || type == INT8OID || type == DATEOID ||

@@ -205,7 +205,8 @@ static BatchExpr *translate_length(Translator *translator, const FieldPath *list
     return length;
 }
 
-/* For a JSON value of another kind the cast fails, and for a JSON null that depends on the version.
+/*
+ * For a JSON value of another kind the cast fails, and for a JSON null that depends on the version.
  */
 static BatchExpr *translate_json_cast(Translator *translator, SqlCall call) {
     static const Oid casts[] = {F_BOOL_JSONB, F_INT2_JSONB,    F_INT4_JSONB,

@@ -98,8 +98,10 @@ static Bytes changed_by_host(const CaseChange *change, const char *before, Bytes
     return result;
 }
 
-/* Under ICU, a Greek letter's case may depend on its place in a word, and on its neighbour's
- * accent. */
+/*
+ * Under ICU, a Greek letter's case may depend on its place in a word, and on its neighbour's
+ * accent.
+ */
 static bool is_greek(Bytes character) {
     pg_wchar code = utf8_to_unicode(character.data);
     return (code >= 0x370 && code < 0x400) || (code >= 0x1f00 && code < 0x2000);

@@ -138,7 +138,8 @@ static BatchExpr *extract_from_interval(Translator *translator, int unit, Expr *
         return NULL;
     if (unit == DTK_EPOCH)
         return epoch_of_interval(builder, parts, wants_float);
-    /* A field of one part would hide an overflow in another, which only a difference cannot have.
+    /*
+     * A field of one part would hide an overflow in another, which only a difference cannot have.
      */
     if (parts.days && parts.micros && !parts.length)
         return NULL;

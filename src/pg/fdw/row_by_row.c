@@ -14,7 +14,8 @@
 #include "pg/scan/scan_operator.h"
 #include "pg/syntax/column_positions.h"
 
-/* Returns what the operator evaluates for each row of its input.
+/*
+ * Returns what the operator evaluates for each row of its input.
  */
 static List *expressions_of(const Operator *plan) {
     const JoinOperator *join = (const JoinOperator *)plan;
@@ -35,7 +36,8 @@ static List *expressions_of(const Operator *plan) {
     }
 }
 
-/* Such a call has a kernel once its pattern, list or unit is known, which it is when a pass starts.
+/*
+ * Such a call has a kernel once its pattern, list or unit is known, which it is when a pass starts.
  */
 static bool awaits_parameter(Expr *expr) {
     return has_parameter(expr) && (IsA(expr, ScalarArrayOpExpr) ||

@@ -4,7 +4,8 @@
 
 #include "pg/operator/operator_state.h"
 
-/* `bottom` and `giver` are the node's lowest operator, and its highest that gives batches, if any.
+/*
+ * `bottom` and `giver` are the node's lowest operator, and its highest that gives batches, if any.
  */
 void explain_row_by_row(const OperatorState *bottom, const OperatorState *giver,
                         ExplainState *explain);

@@ -93,7 +93,8 @@ static bool may_drop_rows(JoinRules rules, JoinSide side) {
            rules.pairs != (side == PROBE_SIDE ? ONE_PAIR_PER_BUILD_ROW : ONE_PAIR_PER_PROBE_ROW);
 }
 
-/* Returns the column of the other side that one of the join's keys equates with `column`, or NULL.
+/*
+ * Returns the column of the other side that one of the join's keys equates with `column`, or NULL.
  */
 static Expr *equated_with(const JoinOperator *plan, JoinSide side, const Var *column) {
     for (int i = 0; column && i < list_length(plan->keys[side]); i++) {

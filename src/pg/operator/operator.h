@@ -122,7 +122,8 @@ typedef struct TopNOperator {
     bool nulls_first;
     bool ties_are_alike; /* the sort has no other key, so any of the rows that tie will do */
     List *limits;        /* the expressions of LIMIT and OFFSET; NIL for min and max */
-    /* In a partition, the executor's parameter through which it shares its ranks with the others.
+    /*
+     * In a partition, the executor's parameter through which it shares its ranks with the others.
      */
     List *sharing;
 } TopNOperator;
@@ -182,8 +183,10 @@ typedef struct UnnestOperator {
     Operator base;
     List *columns;
     int output_count; /* the first so many columns are for the nodes above */
-    /* An integer for each column: its number in the child's tuples, FROM_ELEMENT or
-     * FROM_ORDINALITY. */
+    /*
+     * An integer for each column: its number in the child's tuples, FROM_ELEMENT or
+     * FROM_ORDINALITY.
+     */
     List *origins;
     List *filters;
     bool is_left_join;

@@ -15,7 +15,8 @@
 /* Returns 0 if it is unknown, PostgreSQL can tell by itself, or no Parquet table is involved. */
 double derived_column_values(PlannerInfo *root, RelOptInfo *rel, AttrNumber attribute);
 
-/* Does the same for an expression about a Parquet table, or about a table that has such children.
+/*
+ * Does the same for an expression about a Parquet table, or about a table that has such children.
  */
 double derived_expression_values(PlannerInfo *root, RelOptInfo *rel, Node *expr);
 

@@ -70,7 +70,8 @@ static Node *wrap(Node *node, void *context) {
     }
     if (IsA(node, WindowFunc)) {
         WindowFunc *call = (WindowFunc *)node;
-        /* A condition at which the window stops may hold a copy of a count, which must stay equal.
+        /*
+         * A condition at which the window stops may hold a copy of a count, which must stay equal.
          */
         if (call->winfnoid != F_COUNT_ANY && call->winfnoid != F_COUNT_) {
             call->args = (List *)wrap((Node *)call->args, wrapper);

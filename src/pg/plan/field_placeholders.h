@@ -14,7 +14,8 @@
 
 #include "nodes/pathnodes.h"
 
-/* Call this for each base relation as it is made, before the query's expressions are distributed.
+/*
+ * Call this for each base relation as it is made, before the query's expressions are distributed.
  */
 void field_placeholders_add(PlannerInfo *root, const RelOptInfo *rel, Oid relation, bool is_parent);
 

@@ -14,7 +14,8 @@
 #include "pg/values/collation.h"
 #include "pg/values/types.h"
 
-/* Between these days, about 4000 BC and AD 200000, a date and both timestamps convert without fail.
+/*
+ * Between these days, about 4000 BC and AD 200000, a date and both timestamps convert without fail.
  */
 #define FIRST_SAFE_DAY (-2190000)
 #define LAST_SAFE_DAY 72000000

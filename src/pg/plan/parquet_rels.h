@@ -21,7 +21,8 @@ TablePlanning *planning_of(const RelOptInfo *rel);
 TablePlanning *first_parquet_table(PlannerInfo *root, const RelOptInfo *rel);
 TablePlanning *first_parquet_table_in_query(const PlannerInfo *root);
 
-/* Returns the planning of the CTE that the entry reads, or NULL if it reads none that is planned.
+/*
+ * Returns the planning of the CTE that the entry reads, or NULL if it reads none that is planned.
  */
 PlannerInfo *subroot_of_cte(const PlannerInfo *root, const RangeTblEntry *entry);
 

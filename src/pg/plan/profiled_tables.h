@@ -1,4 +1,5 @@
-/* Finds the profile of a Parquet table from the planner's relation, for hooks that see any table.
+/*
+ * Finds the profile of a Parquet table from the planner's relation, for hooks that see any table.
  */
 #ifndef FDW_PROFILED_TABLES_H
 #define FDW_PROFILED_TABLES_H

@@ -1,11 +1,13 @@
-/* Decides where a table gets the operator in pg/subquery/row_index_operator.h, and by which keys.
+/*
+ * Decides where a table gets the operator in pg/subquery/row_index_operator.h, and by which keys.
  */
 #ifndef FDW_ROW_INDEX_PLAN_H
 #define FDW_ROW_INDEX_PLAN_H
 
 #include "pg/plan/table_planning.h"
 
-/* Returns true if the query may run again and again. It can tell only while paths are being made.
+/*
+ * Returns true if the query may run again and again. It can tell only while paths are being made.
  */
 bool query_is_rescanned(const PlannerInfo *root);
 

@@ -27,7 +27,8 @@ static RelOptInfo *rel_of_entry(PlannerInfo *root, const RangeTblEntry *entry) {
     return NULL;
 }
 
-/* Returns a new row, or NULL. ANALYZE has the larger sample, and is preferred while it is current.
+/*
+ * Returns a new row, or NULL. ANALYZE has the larger sample, and is preferred while it is current.
  */
 static HeapTuple statistics_of_column(TableProfile *table, AttrNumber attribute) {
     const ColumnProfile *column = table_profile_column(table, attribute);

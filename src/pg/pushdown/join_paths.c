@@ -77,7 +77,8 @@ static void sort_clauses(JoinChoice *choice, const RelOptInfo *result, const Rel
     }
 }
 
-/* An anti join on nothing but "(a = b) IS NOT FALSE" is NOT IN, and has that equality as its key.
+/*
+ * An anti join on nothing but "(a = b) IS NOT FALSE" is NOT IN, and has that equality as its key.
  */
 static void take_as_not_in(PlannerInfo *root, JoinChoice *choice, const RelOptInfo *outer,
                            const RelOptInfo *inner) {

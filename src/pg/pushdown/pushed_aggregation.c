@@ -145,7 +145,8 @@ const char *aggregation_choose(PushedAggregation *pushed, PlannerInfo *root,
         if (!add_key(pushed, (Expr *)get_sortgroupclause_expr(lfirst(cell), target_list),
                      lfirst_node(SortGroupClause, cell)->eqop))
             return "the grouping, since kernels cannot group by one of its keys";
-    /* In ROLLUP (1, 2) of one expression, PostgreSQL makes each of its two columns NULL by itself.
+    /*
+     * In ROLLUP (1, 2) of one expression, PostgreSQL makes each of its two columns NULL by itself.
      */
     if (!is_distinct && query->groupingSets &&
         list_length(pushed->aggregate.keys) < list_length(query->groupClause))

@@ -45,7 +45,8 @@ void remember_results(PlannerInfo *root, RelOptInfo *final) {
         parameters = lappend(parameters, parameter);
         equalities = lappend_oid(equalities, type->eq_opr);
     }
-    /* Values are told apart by their bytes, since the subquery may treat 1.0 and 1.00 differently.
+    /*
+     * Values are told apart by their bytes, since the subquery may treat 1.0 and 1.00 differently.
      */
     foreach (cell, final->pathlist) {
         Path *path = lfirst(cell);

@@ -96,7 +96,8 @@ static List *replacement_for(PlannerInfo *root, FromExpr *from, Node *qual) {
     return list_make1(memberships_as_look_ups(root, qual));
 }
 
-/* Only the lists that lead to the table are sure to be those that the planner is in the middle of.
+/*
+ * Only the lists that lead to the table are sure to be those that the planner is in the middle of.
  */
 static void replace_on_way_to(PlannerInfo *root, Node *tree, int index) {
     List *quals = NIL;

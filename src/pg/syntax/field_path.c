@@ -136,7 +136,8 @@ bool field_path_has_step_to_all(const FieldPath *path) {
 
 static bool steps_equal(const FieldStep *a, const FieldStep *b) {
     return a->kind == b->kind && a->to.has_index == b->to.has_index && a->to.index == b->to.index &&
-           !a->to.key.data == !b->to.key.data && bytes_equal(a->to.key, b->to.key);
+           (a->to.key.data && b->to.key.data ? bytes_equal(a->to.key, b->to.key)
+                                             : a->to.key.data == b->to.key.data);
 }
 
 bool field_paths_equal(const FieldPath *a, const FieldPath *b) {

@@ -40,7 +40,8 @@ bool type_has_fields(Oid type);
 /* Returns false unless the expression is such a column, or a path into one. */
 bool field_path_of(const Expr *expr, FieldPath *path);
 
-/* These return false, and change nothing, if the path is full or the key is not one to work with.
+/*
+ * These return false, and change nothing, if the path is full or the key is not one to work with.
  */
 bool field_path_add(FieldPath *path, FieldStep step);
 bool field_path_add_key(FieldPath *path, StepKind kind, const char *key, size_t size);

@@ -43,8 +43,10 @@ Expr *unnested_array(const Expr *expr);
  */
 bool is_field_expression(const Expr *expr, const Var **column);
 
-/* Returns whether the node is a placeholder for such an expression, which its table's scan
- * computes. */
+/*
+ * Returns whether the node is a placeholder for such an expression, which its table's scan
+ * computes.
+ */
 bool is_field_placeholder(const Node *node);
 
 Expr *without_field_placeholders(Expr *expr);

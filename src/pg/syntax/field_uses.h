@@ -16,7 +16,8 @@ typedef struct FieldUse {
     bool needs_whole;
 } FieldUse;
 
-/* Returns a FieldUse for each reference to a column that has fields. A whole row is not among them.
+/*
+ * Returns a FieldUse for each reference to a column that has fields. A whole row is not among them.
  */
 List *field_uses_in(Node *expressions);
 

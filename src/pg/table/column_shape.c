@@ -26,8 +26,7 @@ static bool take_member(Search search, Shape *shape, Bytes name, Bytes rest) {
         member = shape->children[1];
     }
     Scalar key;
-    if (shape->kind == SHAPE_MAP &&
-        !map_key_for(shape, name = scratch_copy(search.memory, name), &key))
+    if (shape->kind == SHAPE_MAP && !map_key_for(shape, scratch_copy(search.memory, name), &key))
         return false;
     search.is_in_list |= shape->kind == SHAPE_MAP;
     if (rest.data && !narrow_to(search, &member, rest))

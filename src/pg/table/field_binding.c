@@ -90,7 +90,8 @@ static ColumnBinding at_leaf(const FieldBinder *binder, ColumnBinding binding,
     binding.kind =
         !route->collection && binding.pick.gives == PICK_VALUE ? BOUND_TO_LEAF : BOUND_TO_PICK;
     binding.node = leaf;
-    if (binding.pick.entry == PICK_BY_KEY && route->collection->children->node != leaf)
+    if (route->collection && binding.pick.entry == PICK_BY_KEY &&
+        route->collection->children->node != leaf)
         binding_add_leaf(&binding, route->collection->children->node, memory);
     binding_add_leaf(&binding, leaf, memory);
     return binding;

@@ -116,7 +116,8 @@ static bool has_namesake(const SchemaNode *node) {
     return false;
 }
 
-/* A struct stays whole unless each field's dotted name leads back to that field, and to no other.
+/*
+ * A struct stays whole unless each field's dotted name leads back to that field, and to no other.
  */
 static bool should_flatten(const Inference *inference, SampledFile *file, const SchemaNode *node) {
     Place place = place_of_file(file->path);

@@ -1,5 +1,7 @@
-/* Works out which leaves of a nested column a file must give, for the uses that a query makes of
- * it. */
+/*
+ * Works out which leaves of a nested column a file must give, for the uses that a query makes of
+ * it.
+ */
 #ifndef FDW_NEEDED_LEAVES_H
 #define FDW_NEEDED_LEAVES_H
 

@@ -8,7 +8,8 @@
 
 #include "base/sink.h"
 
-/* The COPY starts with the first bytes, so an error before those reaches the client as any other.
+/*
+ * The COPY starts with the first bytes, so an error before those reaches the client as any other.
  */
 Sink client_sink(void);
 void client_sink_finish(void);

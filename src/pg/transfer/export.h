@@ -17,7 +17,8 @@ DraftSet *export_to_path(Export *export, const char *path);
 
 void export_to_stream(Export *export, Sink *stream);
 
-/* Returns the members of a jsonb object as a list of DefElem. A list of names becomes their text.
+/*
+ * Returns the members of a jsonb object as a list of DefElem. A list of names becomes their text.
  */
 List *definitions_of_json(NullableDatum options);
 

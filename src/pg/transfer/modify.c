@@ -108,7 +108,8 @@ static Insertion *start_insertion(EState *estate, Relation relation) {
     return insertion;
 }
 
-/* PostgreSQL trusts the constraints and bounds of a foreign table, but leaves their checks to us.
+/*
+ * PostgreSQL trusts the constraints and bounds of a foreign table, but leaves their checks to us.
  */
 static TupleTableSlot *insert_row(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
                                   TupleTableSlot *planned) {

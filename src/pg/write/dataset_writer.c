@@ -29,7 +29,8 @@ int attribute_in_option(TupleDesc descriptor, const char *name, const char *opti
             errmsg("column \"%s\" in option \"%s\" does not exist", name, option));
 }
 
-/* Returns the attributes that an option lists, each of which must be among those that are written.
+/*
+ * Returns the attributes that an option lists, each of which must be among those that are written.
  */
 static List *attributes_in(const DatasetWriter *writer, const char **names, const char *option,
                            const char *value) {

@@ -203,7 +203,8 @@ static bool discard_drafts(const DraftSet *set, List *drafts) {
     ListCell *cell;
     foreach (cell, drafts) {
         Draft *draft = lfirst(cell);
-        /* An upload whose reply was lost may have been completed, and a unique name is surely ours.
+        /*
+         * An upload whose reply was lost may have been completed, and a unique name is surely ours.
          */
         bool is_ours =
             draft->is_published || (set->is_publishing && set->target.naming == NAMED_UNIQUELY);

@@ -1,5 +1,7 @@
-/* Keeps rows within work_mem or in temporary files, and gives them back by folder and then in
- * order. */
+/*
+ * Keeps rows within work_mem or in temporary files, and gives them back by folder and then in
+ * order.
+ */
 #ifndef FDW_HELD_ROWS_H
 #define FDW_HELD_ROWS_H
 
