@@ -241,7 +241,8 @@ def random_query(rng):
             f"SELECT sum(id) FROM {{}} WHERE NOT ({condition}) AND {random_condition(rng)}",
             f"SELECT sum(id) FILTER (WHERE {condition}), count(DISTINCT {value}) FROM {{}}",
             f"SELECT {value}, array_agg({other} ORDER BY id) FROM {{}} GROUP BY 1 ORDER BY 1",
-            f"SELECT {value}, {other}, count(*) FROM {{}} GROUP BY ROLLUP (1, 2) ORDER BY 1, 2, 3",
+            # PostgreSQL would not sort by the second key if it is the same expression as the first.
+            f"SELECT * FROM (SELECT {value}, {other}, count(*) FROM {{}} GROUP BY ROLLUP (1, 2) OFFSET 0) s ORDER BY 1, 2, 3",
             f"SELECT id, {other} FROM {{}} ORDER BY {value} DESC NULLS LAST, id LIMIT 7",
             f"SELECT id, lag({value}) OVER (PARTITION BY {other} ORDER BY id) FROM {{}} ORDER BY id",
             f"SELECT n, {value} FROM numbers LEFT JOIN {{}} ON id = n * 3 AND {condition} ORDER BY n",
