@@ -160,6 +160,19 @@ def test_rows_are_routed_and_bounds_are_checked(db, out):
     assert db.error("INSERT INTO routed_one VALUES ('astray', 2)")[0] == "23514"
 
 
+def test_the_row_security_of_the_parent_applies(db, out):
+    db.run(f"""CREATE TABLE guarded (k int, who text) PARTITION BY LIST (k);
+        CREATE TABLE guarded_heap PARTITION OF guarded DEFAULT;
+        CREATE FOREIGN TABLE guarded_one PARTITION OF guarded FOR VALUES IN (1)
+            SERVER parquet OPTIONS (filename '{out}', writable 'true');
+        ALTER TABLE guarded ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON guarded USING (who = 'me')""")
+    with db.acting_as(db.role("ALL ON guarded")):
+        db.run("INSERT INTO guarded VALUES (1, 'me'), (2, 'me')")
+        assert db.error("INSERT INTO guarded VALUES (1, 'you')")[0] == "42501"
+        assert db.error("UPDATE guarded SET k = 1, who = 'you' WHERE k = 2")[0] == "42501"
+    assert db.run("TABLE guarded_one") == [(1, "me")]
+
+
 def test_update_and_delete_fail_only_on_a_parquet_row(db, out):
     db.run(f"""SELECT parquet_export('SELECT 1 AS id, 1 AS month, 0 AS n', '{out}/f');
         CREATE TABLE sales (id int, month int, n int) PARTITION BY LIST (month);
@@ -196,6 +209,7 @@ def test_update_and_delete_fail_only_on_a_parquet_row(db, out):
         ("/*", {}),
         (" /other", {}),
         ("", {"sorted": "a"}),
+        ("", {"partition_by": "a", "partition_null_names": "none"}),
         ("", {"encrypted": "true"}),
         ("", {"partition_by": "a", "hive_partitioning": "false"}),
     ],

@@ -15,15 +15,23 @@
 #include "pg/keys/mapping_keys.h"
 #include "storage/paths/url.h"
 
+/* Returns the name of an option that new files would not agree with, or NULL. */
+static const char *obstacle_to_writing(const TableOptions *options) {
+    if (options->files_func || options->path_pattern)
+        return options->files_func ? "files_func" : "path_pattern";
+    if (options->encrypted || options->aad_prefix)
+        return options->encrypted ? "encrypted" : "aad_prefix";
+    if (options->sorted)
+        return "sorted";
+    if (!options->writing.partition_by)
+        return NULL;
+    if (strcmp(options->partition_null_names, table_options_from(NIL).partition_null_names) != 0)
+        return "partition_null_names";
+    return options->hive_partitioning ? NULL : "hive_partitioning";
+}
+
 static void validate_writable(const TableOptions *options) {
-    const char *obstacle = options->files_func     ? "files_func"
-                           : options->path_pattern ? "path_pattern"
-                           : options->sorted       ? "sorted"
-                           : options->encrypted    ? "encrypted"
-                           : options->aad_prefix   ? "aad_prefix"
-                           : options->writing.partition_by && !options->hive_partitioning
-                               ? "hive_partitioning"
-                               : NULL;
+    const char *obstacle = obstacle_to_writing(options);
     if (obstacle)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("a writable table cannot have the option \"%s\"", obstacle),

@@ -110,10 +110,16 @@ static Insertion *start_insertion(EState *estate, Relation relation) {
 
 /*
  * PostgreSQL trusts the constraints and bounds of a foreign table, but leaves their checks to us.
+ * So it does with a parent's row security, whose second kind of check is for a row that an UPDATE
+ * moves here.
  */
 static TupleTableSlot *insert_row(EState *estate, ResultRelInfo *target, TupleTableSlot *row,
                                   TupleTableSlot *planned) {
     Relation relation = target->ri_RelationDesc;
+    if (target->ri_WithCheckOptions) {
+        ExecWithCheckOptions(WCO_RLS_INSERT_CHECK, target, row, estate);
+        ExecWithCheckOptions(WCO_RLS_UPDATE_CHECK, target, row, estate);
+    }
     if (RelationGetDescr(relation)->constr)
         ExecConstraints(target, row, estate);
     if (relation->rd_rel->relispartition)
