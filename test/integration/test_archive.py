@@ -149,12 +149,14 @@ def test_a_rollback_takes_the_files_back(db, out):
     [
         ("UPDATE {0} SET note = 'changed' WHERE id = 999", True),
         ("UPDATE {0} SET note = 'changed' WHERE id = 5", False),
+        ("SELECT FROM {0} WHERE id = 5 FOR UPDATE", True),
         ("DELETE FROM {0} WHERE id = 5", False),
         ("INSERT INTO {0}_old VALUES (0, '2024-01-03')", False),
     ],
 )
 def test_a_writer_at_the_same_time_loses_nothing(db, out, change, is_archived):
     events = new_events(db)
+    db.run(f"VACUUM {events}")
     db.run(f"BEGIN; {change.format(events)}")
     with running(db, call(f"{events}_old", out)) as (other, result):
         wait_until(lambda: waits_for_lock(db, other))
@@ -166,12 +168,56 @@ def test_a_writer_at_the_same_time_loses_nothing(db, out, change, is_archived):
     assert (printed(db, events), len(files_in(out))) == (expected, is_archived)
 
 
+def test_a_reader_may_go_on_to_write(db, out):
+    events = new_events(db)
+    db.run(f"BEGIN; SELECT count(*) FROM {events}")
+    with running(db, call(f"{events}_old", out)) as (other, result):
+        wait_until(lambda: waits_for_lock(db, other))
+        db.run(f"INSERT INTO {events} VALUES (0, '2025-01-01'); COMMIT")
+        result.result()
+    assert (kind_of(db, f"{events}_old"), db.value(f"SELECT count(*) FROM {events}")) == ("f", 1001)
+
+
+def test_restoring_loses_no_row_to_others(db, out):
+    events = new_events(db)
+    db.run(
+        f"{call(f'{events}_old', out)}; ALTER FOREIGN TABLE {events}_old OPTIONS (writable 'true')"
+    )
+    restore = f"SELECT parquet_restore('{events}_old')"
+    db.run(f"BEGIN; INSERT INTO {events} VALUES (0, '2024-01-03')")
+    with running(db, restore) as (other, result):
+        wait_until(lambda: waits_for_lock(db, other))
+        db.run("COMMIT")
+        assert result.exception().pgcode == "40001"
+
+    db.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    with running(db, restore) as (_, result):
+        result.result()
+    db.run("SET LOCAL enable_seqscan = off")
+    found = db.value(f"SELECT count(*) FROM {events} WHERE id >= 0")
+    db.run("COMMIT")
+    assert (kind_of(db, f"{events}_old"), found) == ("r", 1001)
+
+
+def test_a_renamed_column_keeps_its_values(db, out):
+    events = new_events(db, ', "a.b" int DEFAULT 1')
+    before = printed(db, events)
+    db.run(f"{call(f'{events}_old', out)}; ALTER TABLE {events} RENAME note TO remark")
+    assert printed(db, events) == before
+
+
+def test_rows_that_break_a_constraint_are_not_restored(db, out):
+    events = new_events(db)
+    db.run(f"{call(f'{events}_old', out)}; ALTER TABLE {events} ADD CHECK (id > 1)")
+    assert db.error(f"SELECT parquet_restore('{events}_old')")[0] == "23514"
+
+
 # Each step has what another connection does to hold the archive there.
 STEPS = {
     "writing": "SELECT",
     "comparing": "SELECT pg_advisory_xact_lock(1)",
     "checking": "LOCK {0} IN ROW EXCLUSIVE MODE",
-    "swapping": "LOCK {0} IN ACCESS SHARE MODE",
+    "swapping": "LOCK {0}_new IN ACCESS SHARE MODE",
     "committing": "SELECT pg_advisory_xact_lock(2)",
 }
 

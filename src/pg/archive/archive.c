@@ -1,13 +1,12 @@
 /*
  * Implements parquet_archive(). The rows are copied and compared under one snapshot, while others
- * go on writing. Writers are then kept out while the heap is checked for changes, and readers only
- * for the swap itself. The files go into a directory of their own, so a run that was cut off is in
- * the way of no other.
+ * go on reading and writing. They are kept out only while the heap is checked for changes, and
+ * swapped. The files go into a directory of their own, so a run that was cut off is in the way of
+ * no other.
  */
 #include "pg/archive/partition_swap.h"
 
 #include "access/table.h"
-#include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/partition.h"
 #include "catalog/pg_index.h"
@@ -21,6 +20,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "pg/archive/heap_changes.h"
 #include "pg/archive/row_digest.h"
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
@@ -80,8 +80,7 @@ static const char *order_clause(const Archive *archive) {
 
 static void read_heap(Archive *archive, const char *clause, RowConsumer consumer) {
     archive->consumer = consumer;
-    run_query(statement_of_text(psprintf("SELECT %s FROM ONLY %s %s", archive->partition.columns,
-                                         archive->partition.quoted, clause)),
+    run_query(statement_of_text(psprintf("%s %s", partition_query(&archive->partition), clause)),
               &archive->consumer);
 }
 
@@ -141,23 +140,16 @@ static void compare_rows(const Archive *archive) {
                     : 0);
 }
 
-/* If as many rows are there now, and each was there before, none was added, changed or deleted. */
-static bool is_unchanged_since(const Archive *archive, Snapshot before) {
-    Relation heap = table_open(archive->partition.id, NoLock);
-    Snapshot now = RegisterSnapshot(GetLatestSnapshot());
-    TableScanDesc scan = table_beginscan(heap, now, 0, NULL);
-    TupleTableSlot *row = table_slot_create(heap, NULL);
-    int64 count = 0;
-    bool were_all_there = true;
-    for (; were_all_there && table_scan_getnextslot(scan, ForwardScanDirection, row); count++) {
-        CHECK_FOR_INTERRUPTS();
-        were_all_there = table_tuple_satisfies_snapshot(heap, row, before);
-    }
-    ExecDropSingleTupleTableSlot(row);
-    table_endscan(scan);
-    UnregisterSnapshot(now);
-    table_close(heap, NoLock);
-    return were_all_there && count == archive->digest.count;
+/* A column then keeps its values when it is renamed. */
+static void pin_column_names(const Partition *partition) {
+    List *changes = NIL;
+    ListCell *cell;
+    foreach (cell, partition->columns)
+        changes =
+            lappend(changes, psprintf("%s OPTIONS (column_name %s)", quote_identifier(lfirst(cell)),
+                                      quote_literal_cstr(lfirst(cell))));
+    run_statement(psprintf("ALTER FOREIGN TABLE %s %s", partition->quoted,
+                           comma_separated("ALTER ", changes)));
 }
 
 static void swap(const Archive *archive) {
@@ -177,6 +169,7 @@ static void swap(const Archive *archive) {
                  quote_identifier(GetForeignServer(archive->server)->servername),
                  quote_literal_cstr(
                      strpbrk(archive->directory, PATH_SEPARATORS) ? path : archive->directory)));
+    pin_column_names(partition);
     partition_bequeath(partition, get_relname_relid(partition->name, partition->schema));
     if (archive->options.keep_heap)
         ereport(NOTICE, errmsg("the old heap table is kept as %s", heap),
@@ -227,12 +220,9 @@ Datum parquet_archive(PG_FUNCTION_ARGS) {
     PushActiveSnapshot(GetTransactionSnapshot());
     copy_rows(&archive);
     compare_rows(&archive);
-    partition_lock(partition, ShareRowExclusiveLock);
-    if (!is_unchanged_since(&archive, GetActiveSnapshot()))
-        ereport(
-            ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-            errmsg("the rows of \"%s\" changed while they were being archived", partition->name),
-            errhint("Nothing is lost. Call parquet_archive() again."));
+    partition_lock(partition);
+    if (heap_has_changed_since(partition->id, GetActiveSnapshot()))
+        partition_report_change(partition, ACTION);
     PopActiveSnapshot();
     swap(&archive);
     return return_files(fcinfo, archive.files);

@@ -2,6 +2,7 @@
 
 #include "access/genam.h"
 #include "access/table.h"
+#include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/dependency.h"
 #include "catalog/indexing.h"
@@ -71,15 +72,30 @@ static const char *bound_of(Oid relation) {
     return printed;
 }
 
-static const char *columns_of(TupleDesc descriptor, bool with_generated) {
+static List *columns_of(Oid relation) {
+    Relation opened = table_open(relation, NoLock);
     List *names = NIL;
-    for (int i = 0; i < descriptor->natts; i++) {
-        Form_pg_attribute column = TupleDescAttr(descriptor, i);
-        if (!column->attisdropped && !is_virtual_column(column) &&
-            (with_generated || !column->attgenerated))
-            names = lappend(names, (void *)quote_identifier(NameStr(column->attname)));
+    for (int i = 0; i < RelationGetNumberOfAttributes(opened); i++) {
+        Form_pg_attribute column = TupleDescAttr(RelationGetDescr(opened), i);
+        if (!column->attisdropped && !is_virtual_column(column))
+            names = lappend(names, pstrdup(NameStr(column->attname)));
     }
-    return comma_separated("", names);
+    table_close(opened, NoLock);
+    return names;
+}
+
+char *partition_query(const Partition *partition) {
+    List *quoted = NIL;
+    ListCell *cell;
+    foreach (cell, partition->columns)
+        quoted = lappend(quoted, (void *)quote_identifier(lfirst(cell)));
+    return psprintf("SELECT %s FROM ONLY %s", comma_separated("", quoted), partition->quoted);
+}
+
+void partition_report_change(const Partition *partition, const char *action) {
+    ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+            errmsg("the rows of \"%s\" changed while they were being copied", partition->name),
+            errhint("Nothing is lost. Call parquet_%s() again.", action));
 }
 
 /* Such an object would go on using the old table, or keep it from being dropped. */
@@ -132,8 +148,7 @@ Partition partition_open(Oid relation, const char *action) {
                            get_rel_name(relation),
                            quoted_name_of(relation),
                            quoted_name_of(parent),
-                           columns_of(RelationGetDescr(opened), true),
-                           columns_of(RelationGetDescr(opened), false),
+                           columns_of(parent),
                            bound_of(relation)};
     if (IsolationUsesXactSnapshot())
         partition_refuse(&partition, action, "This transaction would not see the latest rows.",
@@ -142,6 +157,8 @@ Partition partition_open(Oid relation, const char *action) {
         partition_refuse(&partition, action,
                          "It has row security, which a foreign table cannot have.",
                          "The policies of the partitioned table are no obstacle.");
+    if (partition.kind == RELKIND_RELATION && opened->rd_tableam != GetHeapamTableAmRoutine())
+        partition_refuse(&partition, action, "Its access method is not heap.", NULL);
     if (opened->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
         partition_refuse(&partition, action, "It is temporary, which a foreign table cannot be.",
                          NULL);
@@ -154,9 +171,9 @@ void partition_require_no_users(const Partition *partition, const char *action) 
     refuse_dependents(partition, action, TypeRelationId, get_rel_type_id(partition->id));
 }
 
-void partition_lock(const Partition *partition, LOCKMODE mode) {
-    LockRelationOid(partition->parent, mode);
-    LockRelationOid(partition->id, mode);
+void partition_lock(const Partition *partition) {
+    LockRelationOid(partition->parent, AccessExclusiveLock);
+    LockRelationOid(partition->id, AccessExclusiveLock);
 }
 
 /* One list of grants: a table's in pg_class, or a column's in pg_attribute. */

@@ -7,16 +7,15 @@
 
 #include "pg/host/compat.h"
 
-#include "storage/lockdefs.h"
+#include "nodes/pg_list.h"
 
 typedef struct Partition {
     Oid id, parent, schema, owner;
     char kind; /* as in pg_class */
     const char *name;
     const char *quoted, *quoted_parent; /* with their schemas */
-    const char *columns;                /* the stored ones, quoted, with commas between them */
-    const char *given_columns;          /* those of them that are not generated */
-    const char *bound;                  /* FOR VALUES ..., or DEFAULT */
+    List *columns;     /* the names of the stored ones, in the order of the parent */
+    const char *bound; /* FOR VALUES ..., or DEFAULT */
 } Partition;
 
 /*
@@ -29,8 +28,17 @@ Partition partition_open(Oid relation, const char *action);
 /* Fails if a view, a function or the like names the partition itself. */
 void partition_require_no_users(const Partition *partition, const char *action);
 
-/* The parent is locked first, as each writer does, since the other order would deadlock. */
-void partition_lock(const Partition *partition, LOCKMODE mode);
+/*
+ * Keeps everyone else out. The parent is locked first, as each writer does. No weaker lock against
+ * writers comes before this, since it would deadlock with a transaction that reads and then writes.
+ */
+void partition_lock(const Partition *partition);
+
+/* Returns the query for all of its rows. */
+char *partition_query(const Partition *partition);
+
+/* Fails, and says that the call may be repeated. */
+_Noreturn void partition_report_change(const Partition *partition, const char *action);
 
 /* `detail` and `hint` are whole sentences. The hint may be NULL. */
 _Noreturn void partition_refuse(const Partition *partition, const char *action, const char *detail,
