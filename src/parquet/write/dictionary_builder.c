@@ -2,7 +2,8 @@
 
 #include "base/hash.h"
 
-#define FIRST_SLOT_COUNT 64
+#define FIRST_SLOT_COUNT 256
+#define VALUES_AHEAD 32
 
 typedef struct Slot {
     uint64_t key;           /* a value of 4 or 8 bytes itself, and the hash of any other */
@@ -48,16 +49,30 @@ ALWAYS_INLINE Slot *find(const DictionaryBuilder *dictionary, uint64_t key, Byte
     }
 }
 
+/* Works out the keys of the next values, and has their slots fetched into the cache. */
+ALWAYS_INLINE void look_ahead(const DictionaryBuilder *dictionary, const uint8_t *at, size_t count,
+                              size_t width, bool is_own_key, uint64_t *keys) {
+    for (size_t i = 0; i < count; i++) {
+        Bytes value = take_plain_value(&at, width);
+        keys[i] = !is_own_key  ? hash_of_bytes(value)
+                  : width == 4 ? load_u32(value.data)
+                               : load_u64(value.data);
+        __builtin_prefetch(BUFFER_ITEMS(&dictionary->slots, Slot) +
+                           first_slot(keys[i], BUFFER_COUNT(&dictionary->slots, Slot)));
+    }
+}
+
 ALWAYS_INLINE bool encode(DictionaryBuilder *dictionary, PlainValues values, uint32_t *codes,
                           size_t width, bool is_own_key) {
     const uint8_t *at = values.bytes.data;
+    uint64_t keys[VALUES_AHEAD] = {0};
     for (size_t i = 0; i < values.count; i++) {
+        if (i % VALUES_AHEAD == 0)
+            look_ahead(dictionary, at, LESSER(values.count - i, VALUES_AHEAD), width, is_own_key,
+                       keys);
         const uint8_t *start = at;
-        Bytes value = take_plain_value(&at, width);
-        uint64_t key = !is_own_key  ? hash_of_bytes(value)
-                       : width == 4 ? load_u32(start)
-                                    : load_u64(start);
-        Slot *slot = find(dictionary, key, value, width, is_own_key);
+        uint64_t key = keys[i % VALUES_AHEAD];
+        Slot *slot = find(dictionary, key, take_plain_value(&at, width), width, is_own_key);
         if (slot->code_from_one) {
             codes[i] = slot->code_from_one - 1;
             continue;
