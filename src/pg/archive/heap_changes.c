@@ -12,7 +12,8 @@ static bool page_has_changed(Relation heap, BlockNumber block, Snapshot before, 
     LockBuffer(buffer, BUFFER_LOCK_SHARE);
     Page page = BufferGetPage(buffer);
     bool has_changed = false;
-    for (OffsetNumber i = FirstOffsetNumber; i <= PageGetMaxOffsetNumber(page); i++) {
+    OffsetNumber last = PageGetMaxOffsetNumber(page);
+    for (OffsetNumber i = FirstOffsetNumber; i <= last; i++) {
         ItemId item = PageGetItemId(page, i);
         if (!ItemIdIsNormal(item))
             continue;
