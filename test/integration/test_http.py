@@ -65,6 +65,7 @@ def test_import_and_functions(db, web):
         (503, {}, b"<Error><Code>SlowDown</Code></Error>"),
     ],
 )
+@pytest.mark.version_independent
 def test_passing_faults_are_retried(db, web, table, checksum, fault):
     attempts = Counter()
 
@@ -84,6 +85,7 @@ def test_passing_faults_are_retried(db, web, table, checksum, fault):
 @pytest.mark.parametrize(
     ("fault", "words"), [((503, {}, b""), "status 503"), (SHORT_BODY, "remaining|missing")]
 )
+@pytest.mark.version_independent
 def test_retries_are_bounded_and_back_off(db, web, table, fault, words):
     times = []
     web.fault = lambda request: times.append(time.monotonic()) or fault
@@ -142,6 +144,7 @@ def test_another_form_of_the_same_etag_is_no_change(db, web, table, checksum, fo
     assert db.value(CHECKSUM.format(table)) == checksum
 
 
+@pytest.mark.version_independent
 def test_an_outage_that_has_ended_does_not_fail_a_slow_reader(db, web, table):
     refusals = Counter()
 
