@@ -69,13 +69,11 @@ static void require_foreign_partitions_allowed(const Partition *partition) {
 }
 
 static const char *order_clause(const Archive *archive) {
-    List *keys = NIL;
+    List *keys = columns_in_option("sort_by", archive->options.sort_by);
     ListCell *cell;
-    foreach (cell, columns_in_option("sort_by", archive->options.sort_by)) {
+    foreach (cell, keys)
         attribute_in_option(archive->descriptor, lfirst(cell), "sort_by");
-        keys = lappend(keys, (void *)quote_identifier(lfirst(cell)));
-    }
-    return keys ? psprintf("ORDER BY %s", comma_separated("", keys)) : "";
+    return keys ? psprintf("ORDER BY %s", quoted_names(keys)) : "";
 }
 
 static void read_heap(Archive *archive, const char *clause, RowConsumer consumer) {
@@ -112,7 +110,7 @@ static void copy_rows(Archive *archive) {
     if (dataset_writer_needs_measuring(archive->writer))
         read_heap(archive, "", (RowConsumer){NULL, measure_row});
     read_heap(archive, order, (RowConsumer){NULL, write_row});
-    dataset_writer_finish(archive->writer, true);
+    dataset_writer_finish(archive->writer);
     if (!draft_set_drafts(archive->files))
         partition_refuse(&archive->partition, ACTION, "It is empty, so partition_by gives no file.",
                          "Leave that option out.");
@@ -204,9 +202,6 @@ Datum parquet_archive(PG_FUNCTION_ARGS) {
     const Partition *partition = &archive.partition;
     archive.partition = partition_open(PG_GETARG_OID(0), ACTION);
     if (partition->kind == RELKIND_FOREIGN_TABLE) {
-        if (!is_parquet_server(GetForeignTable(partition->id)->serverid))
-            partition_refuse(partition, ACTION, "It belongs to another foreign data wrapper.",
-                             NULL);
         ereport(NOTICE, errmsg("\"%s\" is in Parquet files already", partition->name));
         return return_files(fcinfo, NULL);
     }

@@ -12,6 +12,7 @@
 #include "catalog/pg_type.h"
 #include "commands/comment.h"
 #include "commands/defrem.h"
+#include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
@@ -23,6 +24,7 @@
 #include "utils/syscache.h"
 
 #include "pg/catalog/ddl.h"
+#include "pg/catalog/privileges.h"
 
 void partition_refuse(const Partition *partition, const char *action, const char *detail,
                       const char *hint) {
@@ -47,11 +49,6 @@ static Oid parent_of(Oid relation) {
                 errmsg("\"%s\" is not a partition that holds rows", get_rel_name(relation)),
                 kind == RELKIND_PARTITIONED_TABLE ? errhint("Name each of its partitions.") : 0);
     return get_partition_parent(relation, false);
-}
-
-static const char *quoted_name_of(Oid relation) {
-    return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relation)),
-                                      get_rel_name(relation));
 }
 
 /*
@@ -85,11 +82,7 @@ static List *columns_of(Oid relation) {
 }
 
 char *partition_query(const Partition *partition) {
-    List *quoted = NIL;
-    ListCell *cell;
-    foreach (cell, partition->columns)
-        quoted = lappend(quoted, (void *)quote_identifier(lfirst(cell)));
-    return psprintf("SELECT %s FROM ONLY %s", comma_separated("", quoted), partition->quoted);
+    return psprintf("SELECT %s FROM ONLY %s", quoted_names(partition->columns), partition->quoted);
 }
 
 void partition_report_change(const Partition *partition, const char *action) {
@@ -146,8 +139,8 @@ Partition partition_open(Oid relation, const char *action) {
                            opened->rd_rel->relowner,
                            opened->rd_rel->relkind,
                            get_rel_name(relation),
-                           quoted_name_of(relation),
-                           quoted_name_of(parent),
+                           quoted_relation_name(relation),
+                           quoted_relation_name(parent),
                            columns_of(parent),
                            bound_of(relation)};
     if (IsolationUsesXactSnapshot())
@@ -162,6 +155,9 @@ Partition partition_open(Oid relation, const char *action) {
     if (opened->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
         partition_refuse(&partition, action, "It is temporary, which a foreign table cannot be.",
                          NULL);
+    if (partition.kind == RELKIND_FOREIGN_TABLE &&
+        !is_parquet_server(GetForeignTable(relation)->serverid))
+        partition_refuse(&partition, action, "It belongs to another foreign data wrapper.", NULL);
     table_close(opened, NoLock);
     return partition;
 }
@@ -219,7 +215,7 @@ static Grants grants_of_column(Oid relation, const char *name) {
 }
 
 void partition_bequeath(const Partition *partition, Oid successor) {
-    run_statement(psprintf("ALTER TABLE %s OWNER TO %s", quoted_name_of(successor),
+    run_statement(psprintf("ALTER TABLE %s OWNER TO %s", quoted_relation_name(successor),
                            quote_identifier(GetUserNameFromId(partition->owner, false))));
     copy_grants(grants_of_table(partition->id), grants_of_table(successor), successor, 0,
                 partition->owner);

@@ -7,12 +7,10 @@
 #include "access/heapam.h"
 #include "access/xact.h"
 #include "executor/executor.h"
-#include "foreign/foreign.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
 #include "pg/catalog/ddl.h"
-#include "pg/catalog/privileges.h"
 #include "pg/transfer/query_runner.h"
 
 #define ACTION "restore"
@@ -85,9 +83,6 @@ Datum parquet_restore(PG_FUNCTION_ARGS) {
         ereport(NOTICE, errmsg("\"%s\" is a heap table already", partition.name));
         PG_RETURN_INT64(0);
     }
-    const ForeignTable *table = GetForeignTable(partition.id);
-    if (!is_parquet_server(table->serverid))
-        partition_refuse(&partition, ACTION, "It belongs to another foreign data wrapper.", NULL);
     partition_require_no_users(&partition, ACTION);
 
     const char *name = partition_spare_name(&partition, "restored"),

@@ -3,6 +3,7 @@
 #include "commands/defrem.h"
 #include "executor/spi.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 char *comma_separated(const char *prefix, List *items) {
     StringInfoData text;
@@ -11,6 +12,19 @@ char *comma_separated(const char *prefix, List *items) {
     foreach (cell, items)
         appendStringInfo(&text, "%s%s%s", text.len ? ", " : "", prefix, (char *)lfirst(cell));
     return text.data;
+}
+
+char *quoted_names(List *names) {
+    List *quoted = NIL;
+    ListCell *cell;
+    foreach (cell, names)
+        quoted = lappend(quoted, (void *)quote_identifier(lfirst(cell)));
+    return comma_separated("", quoted);
+}
+
+char *quoted_relation_name(Oid relation) {
+    return quote_qualified_identifier(get_namespace_name(get_rel_namespace(relation)),
+                                      get_rel_name(relation));
 }
 
 char *create_table_statement(const char *name, List *columns, const char *server, List *options) {

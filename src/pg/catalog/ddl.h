@@ -12,6 +12,12 @@ char *create_table_statement(const char *name, List *columns, const char *server
 /* Joins a list of strings with commas, putting `prefix` before each. */
 char *comma_separated(const char *prefix, List *items);
 
+/* Quotes each of a list of names, and joins them with commas. */
+char *quoted_names(List *names);
+
+/* Returns the relation's name with its schema. */
+char *quoted_relation_name(Oid relation);
+
 void run_statement(const char *statement);
 
 #endif

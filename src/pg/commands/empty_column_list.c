@@ -56,9 +56,7 @@ Datum parquet_fdw_infer_columns(PG_FUNCTION_ARGS) {
     List *columns = infer_column_definitions(store, &options, &files);
     require_usable_columns(columns, &files);
     if (columns)
-        run_statement(psprintf(
-            "ALTER FOREIGN TABLE %s %s",
-            quote_qualified_identifier(get_namespace_name(schema), create->relation->relname),
-            comma_separated("ADD COLUMN ", columns)));
+        run_statement(psprintf("ALTER FOREIGN TABLE %s %s", quoted_relation_name(relation),
+                               comma_separated("ADD COLUMN ", columns)));
     PG_RETURN_VOID();
 }

@@ -74,10 +74,6 @@ Store *store_for_server(Oid server) {
     return create_store(InvalidOid, server, InvalidOid);
 }
 
-Store *store_for_role(Oid server, Oid role) {
-    return create_store(InvalidOid, server, role);
-}
-
 Store *store_for_table(Oid relation, Oid reader) {
     return create_store(relation, InvalidOid, reader);
 }

@@ -14,9 +14,6 @@
 /* A store lives in a memory context of its own, under the current one. `server` may be invalid. */
 Store *store_for_server(Oid server);
 
-/* Does the same with the user mapping of `role`. */
-Store *store_for_role(Oid server, Oid role);
-
 /* `reader` is the role whose user mapping is used, or InvalidOid for the current user. */
 Store *store_for_table(Oid relation, Oid reader);
 

@@ -8,8 +8,6 @@
 #include "commands/defrem.h"
 #include "nodes/makefuncs.h"
 #include "tcop/utility.h"
-#include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 #include "pg/catalog/ddl.h"
@@ -36,8 +34,8 @@ static char *text_of_option(DefElem *option) {
     if (!option->arg || !IsA(option->arg, List))
         return option->arg ? defGetString(option) : "true";
     foreach (cell, (List *)option->arg)
-        names = lappend(names, (void *)quote_identifier(strVal(lfirst(cell))));
-    return comma_separated("", names);
+        names = lappend(names, strVal(lfirst(cell)));
+    return quoted_names(names);
 }
 
 static List *definitions_of(ParseState *state, const CopyStmt *statement) {
@@ -68,14 +66,12 @@ static Statement select_from(const CopyStmt *statement, Oid *relation_id) {
     List *columns = NIL;
     ListCell *cell;
     foreach (cell, CopyGetAttnums(descriptor, relation, statement->attlist))
-        columns = lappend(columns, (void *)quote_identifier(NameStr(
-                                       TupleDescAttr(descriptor, lfirst_int(cell) - 1)->attname)));
-    char *text =
-        psprintf("SELECT %s FROM %s%s", comma_separated("", columns),
-                 relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ? "" : "ONLY ",
-                 quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
-                                            RelationGetRelationName(relation)));
+        columns =
+            lappend(columns, NameStr(TupleDescAttr(descriptor, lfirst_int(cell) - 1)->attname));
     *relation_id = RelationGetRelid(relation);
+    char *text = psprintf("SELECT %s FROM %s%s", quoted_names(columns),
+                          relation->rd_rel->relkind == RELKIND_PARTITIONED_TABLE ? "" : "ONLY ",
+                          quoted_relation_name(*relation_id));
     table_close(relation, NoLock);
     return statement_of_text(text);
 }

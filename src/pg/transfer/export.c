@@ -46,7 +46,7 @@ static void run_export(Export *export, DraftSet *drafts, Sink *stream) {
     pgstat_progress_update_param(PROGRESS_COPY_TYPE,
                                  stream ? PROGRESS_COPY_TYPE_PIPE : PROGRESS_COPY_TYPE_FILE);
     export->row_count = run_query(export->query, &exporter.consumer);
-    dataset_writer_finish(exporter.writer, true);
+    dataset_writer_finish(exporter.writer);
     if (drafts)
         draft_set_publish(drafts);
     pgstat_progress_end_command();
@@ -91,9 +91,9 @@ static char *text_of_json(const char *option, JsonbValue *value) {
         if (!name || name->type != jbvString)
             reject_option_value(option, JsonbToCString(NULL, list, 0),
                                 "A value is a string, a number, a boolean or a list of names.");
-        names = lappend(names, (void *)quote_identifier(text_of_json(option, name)));
+        names = lappend(names, text_of_json(option, name));
     }
-    return comma_separated("", names);
+    return quoted_names(names);
 }
 
 List *definitions_of_json(NullableDatum options) {

@@ -137,7 +137,7 @@ static void finish_insertion(EState *estate, ResultRelInfo *target) {
     if (!insertion)
         return;
     target->ri_FdwState = NULL;
-    dataset_writer_finish(insertion->writer, false);
+    dataset_writer_finish(insertion->writer);
     draft_set_show_after(insertion->drafts, insertion->command);
 }
 

@@ -172,13 +172,13 @@ static void close_all_files(DatasetWriter *writer) {
         folder_close_file(&writer->series, lfirst(cell));
 }
 
-void dataset_writer_finish(DatasetWriter *writer, bool keeps_schema) {
+void dataset_writer_finish(DatasetWriter *writer) {
     MemoryContext caller = MemoryContextSwitchTo(writer->series.context);
     if (!writer->has_schema)
         fix_schema(writer);
     close_all_files(writer);
     write_held_rows(writer, true);
-    if (keeps_schema && !writer->options.partition_by && writer->series.bytes_written == 0)
+    if (!writer->options.partition_by && writer->series.bytes_written == 0)
         folder_open_file(&writer->series, linitial(all_folders(writer->folders)));
     close_all_files(writer);
     ListCell *cell;

@@ -27,10 +27,10 @@ void dataset_writer_add(DatasetWriter *writer, TupleTableSlot *row);
 int64 dataset_writer_bytes(const DatasetWriter *writer);
 
 /*
- * Finishes all files, and frees the writer. With `keeps_schema`, a data set without rows or
+ * Finishes all files, and frees the writer. A data set without rows or
  * partitions gets one empty file.
  */
-void dataset_writer_finish(DatasetWriter *writer, bool keeps_schema);
+void dataset_writer_finish(DatasetWriter *writer);
 
 /* Returns the attribute, from 0, of a column that an option names. */
 int attribute_in_option(TupleDesc descriptor, const char *name, const char *option);

@@ -287,7 +287,7 @@ DraftSet *draft_set_create(DraftTarget target) {
     *set = (DraftSet){target, context, GetCurrentSubTransactionId(), InvalidCommandId,
                       .word = unique_word()};
     if (url_is_in_bucket(target.path)) {
-        set->store = store_for_role(target.server, target.reader);
+        set->store = store_for_server(target.server);
         set->service = store_service(set->store, target.path);
         set->spool = target.waits_for_commit ? new_spool(set) : NULL;
     }

@@ -19,7 +19,6 @@
 typedef struct DraftTarget {
     const char *path; /* of one file, or of a directory with a slash at its end */
     Oid server;       /* may be invalid for a local path */
-    Oid reader;       /* whose user mapping is used; invalid for the current user */
     enum {
         NAMED_BY_NUMBER, /* part-00000.parquet and so on, in each directory */
         NAMED_UNIQUELY
