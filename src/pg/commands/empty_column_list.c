@@ -16,8 +16,8 @@
 
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
+#include "pg/inference/inference.h"
 #include "pg/store/server_store.h"
-#include "pg/table/inference.h"
 
 /* With IF NOT EXISTS, the name may belong to a table that the statement did not create. */
 static bool is_new_and_empty(Oid relation) {

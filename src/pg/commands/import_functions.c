@@ -14,8 +14,8 @@
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
 #include "pg/host/host.h"
+#include "pg/inference/inference.h"
 #include "pg/store/server_store.h"
-#include "pg/table/inference.h"
 #include "pg/values/json_value.h"
 
 enum { ARGUMENT_TABLE, ARGUMENT_SCHEMA, ARGUMENT_SERVER, ARGUMENT_NAMES, ARGUMENT_TYPES };

@@ -9,9 +9,9 @@
 
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
-#include "pg/commands/function_result.h"
 #include "pg/host/host.h"
 #include "pg/host/path_encoding.h"
+#include "pg/inspect/function_result.h"
 
 #define ROWS_BETWEEN_REPORTS 1024
 

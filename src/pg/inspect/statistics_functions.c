@@ -2,7 +2,7 @@
  * Implements parquet_statistics() and parquet_integer_statistics(). They show one column's
  * statistics as pruning sees them, which may be less than the footer states.
  */
-#include "pg/commands/function_result.h"
+#include "pg/inspect/function_result.h"
 
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"

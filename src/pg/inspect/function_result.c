@@ -1,4 +1,4 @@
-#include "pg/commands/function_result.h"
+#include "pg/inspect/function_result.h"
 
 #include "funcapi.h"
 #include "miscadmin.h"

@@ -2,7 +2,7 @@
  * Implements parquet_read_row_groups(), which reads chosen row groups of one file with the same
  * scan that a table uses.
  */
-#include "pg/commands/function_result.h"
+#include "pg/inspect/function_result.h"
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"

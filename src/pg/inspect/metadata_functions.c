@@ -2,7 +2,7 @@
  * Implements the SQL functions that show a footer as it is written: parquet_file_metadata(),
  * parquet_schema(), parquet_row_groups() and parquet_column_chunks().
  */
-#include "pg/commands/function_result.h"
+#include "pg/inspect/function_result.h"
 
 #include "catalog/pg_type.h"
 #include "utils/array.h"

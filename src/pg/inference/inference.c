@@ -1,4 +1,4 @@
-#include "pg/table/inference.h"
+#include "pg/inference/inference.h"
 
 #include "access/htup_details.h"
 #include "catalog/heap.h"
@@ -14,9 +14,9 @@
 #include "parquet/metadata/arrow_schema.h"
 #include "pg/catalog/ddl.h"
 #include "pg/host/host.h"
+#include "pg/inference/path_types.h"
 #include "pg/store/server_store.h"
 #include "pg/table/path_columns.h"
-#include "pg/table/path_types.h"
 
 #define MOST_SAMPLED_FILES 128
 

@@ -1,4 +1,4 @@
-#include "pg/table/path_types.h"
+#include "pg/inference/path_types.h"
 
 #include "catalog/pg_type.h"
 
