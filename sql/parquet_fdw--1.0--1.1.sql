@@ -14,3 +14,12 @@ CREATE FUNCTION parquet_archive(
 
 CREATE FUNCTION parquet_restore(partition regclass) RETURNS bigint
     LANGUAGE C STRICT AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_fdw_session_stats()
+    RETURNS TABLE (
+        files_opened bigint, bytes_read bigint, requests bigint, retries bigint,
+        wait_ms double precision, footer_cache_hits bigint)
+    LANGUAGE C PARALLEL RESTRICTED ROWS 1 AS 'MODULE_PATHNAME';
+
+CREATE VIEW parquet_session_stats AS SELECT * FROM parquet_fdw_session_stats();
+GRANT SELECT ON parquet_session_stats TO PUBLIC;

@@ -27,8 +27,11 @@ typedef enum ScanCounter {
     COUNT_ROWS_WITHOUT_PARTNER, /* dropped by the run-time filter of a join */
     COUNT_ROWS_CUT_OFF,
     COUNT_VALUES_BY_HOST, /* computed for one row, where no kernel could */
+    /* From here on they count no rows of a pass, and first_row.c does not set them back. */
     COUNT_BYTES_READ,
     COUNT_REQUESTS,
+    COUNT_RETRIES,
+    COUNT_WAIT_MICROS,
     /* The rest are kept for the operators above a scan. */
     COUNT_BYTES_SPILLED,
     COUNT_GROUPS_EXCHANGED,

@@ -162,7 +162,9 @@
 
 #if PG_VERSION_NUM >= 170000
 #define OWNER_OF_WAIT_SETS CurrentResourceOwner
+#define wait_event_named(name) WaitEventExtensionNew(name)
 #else
+#define wait_event_named(name) ((void)(name), PG_WAIT_EXTENSION)
 #define OWNER_OF_WAIT_SETS CurrentMemoryContext
 #endif
 

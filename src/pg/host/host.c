@@ -10,9 +10,9 @@
 #include "miscadmin.h"
 #include "storage/fd.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
 #include "base/utf8.h"
+#include "pg/host/wait_events.h"
 
 #define HUGE_PAGE_BYTES (2 << 20)
 #define KEPT_ALLOCATION_BYTES (8 << 20)
@@ -250,7 +250,7 @@ HostFile *host_file_open(Arena *arena, const char *path) {
 }
 
 int64_t host_file_read(HostFile *file, void *buffer, size_t size, int64_t offset) {
-    return FileRead(file->descriptor, buffer, (int)size, offset, PG_WAIT_EXTENSION);
+    return FileRead(file->descriptor, buffer, (int)size, offset, wait_event_for(WAIT_FILE_READ));
 }
 
 int host_file_stat(HostFile *file, struct stat *status) {

@@ -10,7 +10,8 @@
 #include "storage/fd.h"
 #include "storage/latch.h"
 #include "utils/resowner.h"
-#include "utils/wait_event.h"
+
+#include "pg/host/wait_events.h"
 
 /* AcquireExternalFD() gives out at most this many. */
 int host_spare_descriptors(void) {
@@ -37,8 +38,8 @@ static void wait_in(WaitEventSet *set, const struct pollfd *sockets, int count,
                               (sockets[i].events & POLLIN ? WL_SOCKET_READABLE : 0) |
                                   (sockets[i].events & POLLOUT ? WL_SOCKET_WRITEABLE : 0),
                               sockets[i].fd, NULL, NULL);
-    if (WaitEventSetWait(set, (long)Min(milliseconds, PG_INT32_MAX), &event, 1, PG_WAIT_EXTENSION) >
-            0 &&
+    if (WaitEventSetWait(set, (long)Min(milliseconds, PG_INT32_MAX), &event, 1,
+                         wait_event_for(WAIT_REMOTE)) > 0 &&
         (event.events & WL_LATCH_SET))
         ResetLatch(MyLatch);
 }

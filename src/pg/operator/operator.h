@@ -75,6 +75,7 @@ typedef struct PlannedPruning {
     bool listing_is_partial;
     int row_groups, row_groups_pruned;
     char *pruned_indexes; /* of a single file's row groups, as in "0-3, 7" */
+    int requests;         /* that planning made of remote storage */
 } PlannedPruning;
 
 typedef struct ScanOperator {

@@ -63,6 +63,7 @@ static const Field SCAN_FIELDS[] = {
     {FIELD_INT, offsetof(ScanOperator, planned.row_groups)},
     {FIELD_INT, offsetof(ScanOperator, planned.row_groups_pruned)},
     {FIELD_TEXT, offsetof(ScanOperator, planned.pruned_indexes)},
+    {FIELD_INT, offsetof(ScanOperator, planned.requests)},
     {0}};
 
 static const Field ROW_INDEX_FIELDS[] = {{FIELD_CARRIED, offsetof(RowIndexOperator, keys)},

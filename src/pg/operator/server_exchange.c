@@ -10,7 +10,8 @@
 #include "storage/sharedfileset.h"
 #include "utils/dsa.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
+
+#include "pg/host/wait_events.h"
 
 /* The length of one read or write must fit in an int. */
 #define LONGEST_TRANSFER (1 << 30)
@@ -59,7 +60,7 @@ static int enter(Exchange *base) {
 
 static bool finish_stage(Exchange *base) {
     SharedExchange *shared = ((ServerExchange *)base)->shared;
-    return !shared || BarrierArriveAndWait(&shared->barrier, PG_WAIT_EXTENSION);
+    return !shared || BarrierArriveAndWait(&shared->barrier, wait_event_for(WAIT_EXCHANGE));
 }
 
 static void end_stages(Exchange *base) {

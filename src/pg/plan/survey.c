@@ -388,6 +388,7 @@ Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attr
     Survey survey = survey_files(root, rel, table, quals, keys, caller);
     /* If encryption keys were sought, the estimates and EXPLAIN rest on what this role may see. */
     root->glob->dependsOnRole |= store_sought_keys(store);
+    survey.planned.requests = (int)store->planning_requests;
     survey.ticket = store_hand_over(store, relation, rel->userid);
     MemoryContextSwitchTo(caller);
 

@@ -42,12 +42,11 @@ static bool passes_in_table(TableReader *reader, const PathList *literal_paths) 
 bool some_row_passes(TableReader *reader, Quals quals, const FileList *files,
                      const PathList *literal_paths) {
     reader_begin_pass(reader, quals, ALL_PARAMETERS);
-    int64_t *counters = reader->counters, before[SCAN_COUNTERS];
+    int64_t *counters = reader->counters, before[COUNT_BYTES_READ];
     memcpy(before, counters, sizeof before);
     bool passes = files ? passes_in_files(reader, *files) : passes_in_table(reader, literal_paths);
     scan_finish_piece(reader->scan);
-    before[COUNT_BYTES_READ] = counters[COUNT_BYTES_READ];
-    before[COUNT_REQUESTS] = counters[COUNT_REQUESTS];
+    /* The search's rows are not the query's, but what it has fetched or left out still counts. */
     memcpy(counters, before, sizeof before);
     return passes;
 }

@@ -2,6 +2,7 @@
 
 #include "access/parallel.h"
 
+#include "base/activity.h"
 #include "pg/host/host.h"
 
 /* A ListedPath whose strings are offsets from the start of the ParallelScan. */
@@ -14,6 +15,7 @@ typedef struct SharedFile {
 /* The files are followed by the queue, a "was found" flag for each column, and the strings. */
 struct ParallelScan {
     _Atomic int64_t counters[SCAN_COUNTERS];
+    _Atomic int64_t activity[ACTIVITIES];
     _Atomic bool has_bound_file;
     int file_count;
     SharedFile files[];
@@ -85,14 +87,19 @@ FileList parallel_scan_files(const ParallelScan *shared, const Table *table) {
     return files;
 }
 
+static void move_counts(_Atomic int64_t *to, int64_t *from, int count) {
+    for (int i = 0; i < count; i++) {
+        if (from[i])
+            to[i] += from[i];
+        from[i] = 0;
+    }
+}
+
 void parallel_scan_publish(ParallelScan *shared, const Table *table, int64_t *counters) {
     if (!IsParallelWorker())
         return;
-    for (int i = 0; i < SCAN_COUNTERS; i++) {
-        if (counters[i])
-            shared->counters[i] += counters[i];
-        counters[i] = 0;
-    }
+    move_counts(shared->counters, counters, SCAN_COUNTERS);
+    move_counts(shared->activity, process_activity, ACTIVITIES);
     /*
      * The columns come first. If the leader saw that a file was bound but not yet which columns it
      * had, it would warn that they are missing.
@@ -110,6 +117,8 @@ void parallel_scan_collect(ParallelScan *shared, Table *table, int64_t *counters
     table->has_bound_file |= shared->has_bound_file;
     for (int i = 0; i < SCAN_COUNTERS; i++)
         counters[i] += shared->counters[i];
+    for (int i = 0; i < ACTIVITIES; i++)
+        process_activity[i] += shared->activity[i];
     for (int i = 0; i < table->layout.column_count; i++)
         table->was_found[i] |= found_flags(shared)[i];
 }

@@ -5,8 +5,8 @@
  *     all processes agree on which file an index means, even if the directories change meanwhile.
  *   - The work queue, from which every process claims files and pieces; see work_queue.h. The
  *     leader restarts it before a rescan, while no worker is running.
- *   - The workers' counters, for EXPLAIN ANALYZE, and which columns they have found in some file,
- *     for the leader's warning about missing columns.
+ *   - The workers' counters, for EXPLAIN ANALYZE and parquet_session_stats, and which columns they
+ * have found in some file, for the leader's warning about missing columns.
  *
  * Whatever changes is atomic, so there are no locks and nobody waits. A worker publishes its
  * figures before each batch, because a LIMIT can make the leader collect them before the worker has

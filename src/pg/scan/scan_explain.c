@@ -35,7 +35,7 @@ void explain_planned_pruning(const PlannedPruning *planned, ExplainState *explai
         ExplainPropertyText("Listing", "files are those of a sample of the directories", explain);
 }
 
-void explain_executed_pruning(const Table *table, const FileList *files, const int64_t *counters,
+void explain_executed_pruning(const FileList *files, const int64_t *counters,
                               ExplainState *explain) {
     explain_pruned("Files", counters[COUNT_FILES], counters[COUNT_FILES_PRUNED], explain);
     explain_pruned("Row Groups", counters[COUNT_ROW_GROUPS], counters[COUNT_ROW_GROUPS_PRUNED],
@@ -56,8 +56,18 @@ void explain_executed_pruning(const Table *table, const FileList *files, const i
     explain_count("Bytes Spilled", counters[COUNT_BYTES_SPILLED], explain);
     ExplainPropertyInteger("Pages Skipped", NULL, counters[COUNT_PAGES_SKIPPED], explain);
     ExplainPropertyInteger("Bytes Read", NULL, counters[COUNT_BYTES_READ], explain);
-    if (counters[COUNT_REQUESTS] > 0 || store_was_used(table->store))
-        ExplainPropertyInteger("Requests", NULL, counters[COUNT_REQUESTS], explain);
+}
+
+void explain_requests(const PlannedPruning *planned, const Table *table, const int64_t *counters,
+                      ExplainState *explain) {
+    if (counters[COUNT_REQUESTS] == 0 && !store_was_used(table->store))
+        return;
+    ExplainPropertyInteger("Requests", NULL, counters[COUNT_REQUESTS], explain);
+    explain_count("Retries", counters[COUNT_RETRIES], explain);
+    explain_count("Planning Requests", planned->requests, explain);
+    if (explain->timing)
+        ExplainPropertyFloat("Wait Time", "ms", (double)counters[COUNT_WAIT_MICROS] / 1000, 3,
+                             explain);
 }
 
 void explain_scan_details(const ScanOperator *plan, const Table *table, const ScanState *node,

@@ -14,7 +14,7 @@
 void explain_scanned_table(const ScanOperator *plan, const ScanState *node, ExplainState *explain);
 
 void explain_planned_pruning(const PlannedPruning *planned, ExplainState *explain);
-void explain_executed_pruning(const Table *table, const FileList *files, const int64_t *counters,
+void explain_executed_pruning(const FileList *files, const int64_t *counters,
                               ExplainState *explain);
 
 /* Shows what VERBOSE adds: the columns read, the pruned row groups, and the quals' obstacles. */
@@ -23,5 +23,9 @@ void explain_scan_details(const ScanOperator *plan, const Table *table, const Sc
 
 /* Shows why a join or an aggregate above the table is PostgreSQL's and not ours. */
 void explain_refusals(const ScanOperator *plan, bool feeds_our_node, ExplainState *explain);
+
+/* Shows what an execution asked of remote storage, and nothing for local files. */
+void explain_requests(const PlannedPruning *planned, const Table *table, const int64_t *counters,
+                      ExplainState *explain);
 
 #endif

@@ -311,10 +311,12 @@ static void report(OperatorState *state, ExplainState *explain) {
     ScanOperatorState *scan = (ScanOperatorState *)state;
     if (scan->reader->scan)
         scan_finish_piece(scan->reader->scan);
-    if (explain->analyze)
-        explain_executed_pruning(scan->table, &scan->files, scan->counters, explain);
-    else
+    if (explain->analyze) {
+        explain_executed_pruning(&scan->files, scan->counters, explain);
+        explain_requests(&scan->plan->planned, scan->table, scan->counters, explain);
+    } else {
         explain_planned_pruning(&scan->plan->planned, explain);
+    }
     if (!explain->verbose)
         return;
     explain_scan_details(scan->plan, scan->table, state->node, explain);

@@ -52,7 +52,8 @@ TableReader *reader_create(Table *table, int64_t *counters) {
     *reader = (TableReader){
         {&table->layout, rule_for, make_datum}, table, counters, context, .buffer_shares = 1};
     if (counters) {
-        table->store->traffic = (Traffic){&counters[COUNT_REQUESTS], &counters[COUNT_BYTES_READ]};
+        table->store->traffic = (Traffic){&counters[COUNT_REQUESTS], &counters[COUNT_BYTES_READ],
+                                          &counters[COUNT_RETRIES], &counters[COUNT_WAIT_MICROS]};
         reader->input.values_by_host = &counters[COUNT_VALUES_BY_HOST];
     }
     return reader;

@@ -4,6 +4,7 @@
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 
+#include "base/activity.h"
 #include "base/hash.h"
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
@@ -132,6 +133,7 @@ static void reuse(CachedFooter *cached, Source *source, ColumnChoice choice) {
     cached->is_loading = true;
     footer_load(cached->footer, source, choice);
     cached->is_loading = false;
+    process_activity[ACTIVITY_FOOTER_CACHE_HITS]++;
 }
 
 static void let_go_of_private(void *cached) {

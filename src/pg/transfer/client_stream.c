@@ -7,7 +7,8 @@
 #include "miscadmin.h"
 #include "tcop/tcopprot.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
+
+#include "pg/host/wait_events.h"
 
 #define LARGEST_SENT_MESSAGE (1 << 20)
 
@@ -84,8 +85,8 @@ File receive_from_client(void) {
         if (type != COPY_DATA)
             ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
                     errmsg("unexpected message type 0x%02X during COPY from stdin", type));
-        if (message.len > 0 &&
-            FileWrite(file, message.data, message.len, size, PG_WAIT_EXTENSION) != message.len)
+        if (message.len > 0 && FileWrite(file, message.data, message.len, size,
+                                         wait_event_for(WAIT_FILE_WRITE)) != message.len)
             ereport(ERROR, errcode_for_file_access(),
                     errmsg("could not write a temporary file: %m"));
         size += message.len;

@@ -10,6 +10,7 @@
 #include "storage/fd.h"
 
 #include "pg/host/host.h"
+#include "pg/host/wait_events.h"
 
 /* As with COPY, other users of the machine may read what is written. */
 #define FILE_MODE 0644
@@ -21,11 +22,18 @@ typedef struct LocalDraft {
     bool exists;
 } LocalDraft;
 
+static int sync_descriptor(int descriptor) {
+    pgstat_report_wait_start(wait_event_for(WAIT_FILE_WRITE));
+    int result = pg_fsync(descriptor);
+    pgstat_report_wait_end();
+    return result;
+}
+
 /* fsync_fname() would stop the server if this failed. */
 static void sync_directory(const char *path) {
     int descriptor = OpenTransientFile(path, O_RDONLY | O_DIRECTORY);
     /* Some file systems cannot sync a directory, and say so with EINVAL. */
-    if (descriptor < 0 || (pg_fsync(descriptor) != 0 && errno != EINVAL))
+    if (descriptor < 0 || (sync_descriptor(descriptor) != 0 && errno != EINVAL))
         host_fail(FAIL_SYSTEM, place_of_file(NULL), "could not sync directory \"%s\"", path);
     CloseTransientFile(descriptor);
 }
@@ -87,7 +95,9 @@ static void write_bytes(Sink *sink, Bytes bytes) {
     for (int64 offset = sink->size; bytes.size > 0;) {
         CHECK_FOR_INTERRUPTS();
         errno = ENOSPC;
+        pgstat_report_wait_start(wait_event_for(WAIT_FILE_WRITE));
         ssize_t size = pwrite(descriptor, bytes.data, Min(bytes.size, LARGEST_WRITE), offset);
+        pgstat_report_wait_end();
         if (size <= 0)
             fail(&local->draft, "write");
         /* The disk then works while the next row group is made, and the last sync is short. */
@@ -102,7 +112,7 @@ static void write_bytes(Sink *sink, Bytes bytes) {
 
 static void finish(Draft *draft) {
     int descriptor = open_draft((LocalDraft *)draft);
-    if (pg_fsync(descriptor) != 0 || CloseTransientFile(descriptor) != 0)
+    if (sync_descriptor(descriptor) != 0 || CloseTransientFile(descriptor) != 0)
         fail(draft, "sync");
 }
 

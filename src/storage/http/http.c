@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/activity.h"
 #include "base/hash.h"
 #include "storage/http/curl_loop.h"
 #include "storage/http/s3_signature.h"
@@ -24,7 +25,7 @@ struct Transfer {
     int attempts;
     int64_t due; /* when the next attempt may start, by milliseconds_now() */
     /* `has_news` is set when an attempt starts or moves data, and restarts the timeout. */
-    bool has_news, was_awaited;
+    bool has_news, was_awaited, was_tried;
     int64_t sent_bytes;
     HttpRequest request; /* copies of its strings follow this struct in memory */
     HttpReply reply;
@@ -45,7 +46,8 @@ static int64_t milliseconds_now(void) {
     return nanoseconds_now() / 1000000;
 }
 
-static void count(int64_t *counter, int64_t amount) {
+static void count(Activity activity, int64_t *counter, int64_t amount) {
+    process_activity[activity] += amount;
     if (counter)
         *counter += amount;
 }
@@ -60,7 +62,7 @@ static size_t take_header(char *data, size_t one, size_t size, void *argument) {
 static size_t take_body(char *data, size_t one, size_t size, void *argument) {
     Transfer *transfer = argument;
     transfer->has_news = true;
-    count(transfer->request.traffic.bytes, (int64_t)size);
+    count(ACTIVITY_BYTES_READ, transfer->request.traffic.bytes, (int64_t)size);
     return http_reply_add_body(&transfer->reply, (Bytes){(const uint8_t *)data, size}) ? size : 0;
 }
 
@@ -175,7 +177,9 @@ static void start_attempt(Transfer *transfer) {
     transfer->error[0] = '\0';
     transfer->has_news = true;
     http_reply_start(&transfer->reply, transfer->reply.part);
-    count(transfer->request.traffic.requests, 1);
+    count(ACTIVITY_REQUESTS, transfer->request.traffic.requests, 1);
+    count(ACTIVITY_RETRIES, transfer->request.traffic.retries, transfer->was_tried);
+    transfer->was_tried = true;
     move_to(transfer, RUNNING);
     if (!set_headers(transfer))
         fail_attempt(transfer, HTTP_INVALID, "the request's headers could not be made");
@@ -209,7 +213,7 @@ static void finish_attempt(CURL *handle, CURLcode result) {
     long redirects = 0;
     curl.easy_getinfo(handle, CURLINFO_PRIVATE, &transfer);
     curl.easy_getinfo(handle, CURLINFO_REDIRECT_COUNT, &redirects);
-    count(transfer->request.traffic.requests, redirects);
+    count(ACTIVITY_REQUESTS, transfer->request.traffic.requests, redirects);
     /* When take_body() stops a transfer on purpose, libcurl reports an error that we ignore. */
     bool was_stopped = transfer->reply.has_enough || transfer->reply.verdict != HTTP_ANSWERED;
     if (result != CURLE_OK && !was_stopped) {
@@ -258,6 +262,13 @@ static void start_waiting_for(Transfer *transfer) {
         move_to(transfer, QUEUED);
 }
 
+static void wait_on_behalf_of(const Transfer *transfer, int64_t milliseconds) {
+    int64_t start = nanoseconds_now();
+    curl_loop_wait(milliseconds);
+    count(ACTIVITY_WAIT_MICROS, transfer->request.traffic.wait_micros,
+          (nanoseconds_now() - start) / 1000);
+}
+
 /*
  * The timeout counts only the time spent in this function. Nothing is received while the caller
  * does other work, so silence during that time says nothing about the server.
@@ -273,11 +284,11 @@ const HttpReply *http_await(Transfer *transfer) {
             deadline = now + transfer->request.timeout_ms;
         transfer->has_news = false;
         if (transfer->state == QUEUED && now < transfer->due)
-            curl_loop_wait(transfer->due - now);
+            wait_on_behalf_of(transfer, transfer->due - now);
         else if (transfer->state == QUEUED)
             start_attempt(transfer);
         else if (now < deadline)
-            curl_loop_wait(deadline - now);
+            wait_on_behalf_of(transfer, deadline - now);
         else
             fail_attempt(transfer, HTTP_BROKEN_OFF,
                          "the server sent nothing for parquet_fdw.remote_timeout");

@@ -4,9 +4,9 @@
 
 #include "storage/http/http_reply.h"
 
-/* Counters to which transfers add their requests and received bytes. Either may be NULL. */
+/* Counters to which transfers add, beside those of the whole process. Any may be NULL. */
 typedef struct Traffic {
-    int64_t *requests, *bytes;
+    int64_t *requests, *bytes, *retries, *wait_micros;
 } Traffic;
 
 typedef struct Credentials {

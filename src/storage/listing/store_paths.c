@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/activity.h"
 #include "storage/local/local_directory.h"
 #include "storage/local/local_file.h"
 #include "storage/paths/path_names.h"
@@ -88,7 +89,9 @@ Directory store_optional_directory(Store *store, const char *path, Scratch *memo
 }
 
 Source *store_open(Store *store, const ListedPath *file, Arena *arena) {
-    return url_scheme(file->path) == SCHEME_LOCAL
-               ? local_file_open(file->path, arena)
-               : remote_object_open(store, file->path, file->object, arena);
+    Source *source = url_scheme(file->path) == SCHEME_LOCAL
+                         ? local_file_open(file->path, arena)
+                         : remote_object_open(store, file->path, file->object, arena);
+    process_activity[ACTIVITY_FILES_OPENED]++;
+    return source;
 }

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/activity.h"
 #include "base/hash.h"
 
 /* File times advance in ticks of up to 10 ms, so two writes this close may get the same time. */
@@ -46,6 +47,7 @@ static void read_local(Source *source, int64_t offset, size_t size, uint8_t *to)
             host_fail(FAIL_SYSTEM, place_of_file(source->name), "could not read");
         if (got == 0)
             break;
+        process_activity[ACTIVITY_BYTES_READ] += got;
         to += got;
         offset += got;
         size -= (size_t)got;

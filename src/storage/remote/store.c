@@ -10,6 +10,7 @@ static void release_store(void *store) {
 
 void store_init(Store *store, Arena *arena) {
     store->memory = scratch_in(arena);
+    store->traffic.requests = &store->planning_requests;
     arena_on_release(arena, release_store, store);
 }
 

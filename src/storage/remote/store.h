@@ -50,7 +50,8 @@ struct Store {
     /* Tells whether a footer is cached; `version` 0 matches any. The arguments are as in Source. */
     bool (*has_footer)(const char *path, uint64_t access_scope, uint64_t version);
     Traffic traffic;
-    int64_t largest_footer; /* the largest read so far, which sizes later requests for a tail */
+    int64_t planning_requests; /* where `traffic` counts them until a scan supplies counters */
+    int64_t largest_footer;    /* the largest read so far, which sizes later requests for a tail */
 
     Scratch memory;
     NameMap objects, directories;

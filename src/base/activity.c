@@ -1,0 +1,3 @@
+#include "base/activity.h"
+
+int64_t process_activity[ACTIVITIES];
