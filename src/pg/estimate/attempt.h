@@ -5,15 +5,12 @@
 #ifndef FDW_ATTEMPT_H
 #define FDW_ATTEMPT_H
 
-#include "pg/host/compat.h"
-
-/* Returns false in parallel mode, where no subtransaction may start and every attempt fails. */
-bool attempts_are_possible(void);
+#include "pg/host/error_trap.h"
 
 /*
- * Calls `work` in a subtransaction and a temporary memory context, and returns false if it raised
- * an error. An error that is meant to stop the query, such as a cancellation, is thrown again.
+ * Calls `work` in a subtransaction and a temporary memory context. Returns false if it raised an
+ * error, or if no subtransaction is possible.
  */
-bool attempt(void (*work)(void *argument), void *argument);
+bool attempt(TrappedWork *work, void *argument);
 
 #endif

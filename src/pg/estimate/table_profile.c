@@ -106,7 +106,8 @@ static Profiler make_profile(const TableProfile *table, AttrNumber attribute) {
 static const ColumnProfile *find_or_make_profile(const TableProfile *table, AttrNumber attribute) {
     const SurveyedFiles *files = table->files;
     /* Opening a remote file again is free only while its footer is cached. */
-    if (files->rows == 0 || (files->has_remote && files->has_uncached) || !attempts_are_possible())
+    if (files->rows == 0 || (files->has_remote && files->has_uncached) ||
+        !subtransactions_are_possible())
         return &BLANK_PROFILE;
     if (files->has_uncached)
         return make_profile(table, attribute).profile;
