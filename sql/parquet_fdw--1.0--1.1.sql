@@ -23,3 +23,7 @@ CREATE FUNCTION parquet_fdw_session_stats()
 
 CREATE VIEW parquet_session_stats AS SELECT * FROM parquet_fdw_session_stats();
 GRANT SELECT ON parquet_session_stats TO PUBLIC;
+
+CREATE FUNCTION parquet_refresh(foreign_table regclass)
+    RETURNS TABLE (column_name text, action text, type text, reason text)
+    LANGUAGE C STRICT ROWS 1 AS 'MODULE_PATHNAME';

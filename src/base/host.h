@@ -30,6 +30,7 @@ void arena_on_release(Arena *arena, void (*release)(void *), void *argument);
 /* The kind of a failure, from which the server chooses the SQLSTATE and the hint. */
 typedef enum Failure {
     FAIL_CORRUPT,
+    FAIL_NOT_PARQUET, /* a file is empty, unfinished, or of another format */
     FAIL_BAD_STATISTICS,
     FAIL_BAD_CHECKSUM,
     FAIL_NO_KEY,

@@ -32,6 +32,7 @@ typedef enum ScanCounter {
     COUNT_REQUESTS,
     COUNT_RETRIES,
     COUNT_WAIT_MICROS,
+    COUNT_INVALID_FILES,
     /* The rest are kept for the operators above a scan. */
     COUNT_BYTES_SPILLED,
     COUNT_GROUPS_EXCHANGED,

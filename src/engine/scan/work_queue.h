@@ -28,6 +28,7 @@ typedef struct FileProgress {
     _Atomic uint64_t version; /* the pinned version; 0 until the file is first opened */
     _Atomic uint32_t next_piece;
     _Atomic uint32_t is_handed_out; /* no piece is left, so helpers need not open the file */
+    _Atomic bool was_reported;      /* as invalid, which only one process should do */
     bool was_opened_before;         /* pinned in an earlier pass, so perhaps nobody has it open */
 } FileProgress;
 

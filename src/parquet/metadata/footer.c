@@ -238,9 +238,9 @@ static void walk_fully(FooterWalk *walk) {
         walk_small_field(walk, &in, field);
     }
     if (in.failed)
-        host_fail(FAIL_CORRUPT, walk->place, "footer is not valid Thrift");
+        host_fail(FAIL_NOT_PARQUET, walk->place, "footer is not valid Thrift");
     if (!schema.at || !row_groups.at)
-        host_fail(FAIL_CORRUPT, walk->place, "footer lacks its schema or its row groups");
+        host_fail(FAIL_NOT_PARQUET, walk->place, "footer lacks its schema or its row groups");
 
     schema_parse(&walk->footer->schema, &schema, &walk->footer->memory, walk->place);
     if (schema.failed)
@@ -321,7 +321,7 @@ static bool apply_writer_notes(Footer *footer, Bytes bytes) {
 static Bytes fetch_footer(Source *source, ByteBuffer *buffer, bool *is_encrypted) {
     Place place = place_of_file(source->name);
     if (source->size < MAGIC_BYTES + TRAILER_BYTES)
-        host_fail(FAIL_CORRUPT, place, "not a Parquet file: found %s",
+        host_fail(FAIL_NOT_PARQUET, place, "not a Parquet file: found %s",
                   source->size ? "too few bytes" : "no bytes");
 
     uint8_t tail[FIRST_READ_BYTES];
@@ -330,12 +330,12 @@ static Bytes fetch_footer(Source *source, ByteBuffer *buffer, bool *is_encrypted
     const uint8_t *trailer = tail + tail_size - TRAILER_BYTES;
     *is_encrypted = memcmp(trailer + 4, "PARE", MAGIC_BYTES) == 0;
     if (!*is_encrypted && memcmp(trailer + 4, "PAR1", MAGIC_BYTES) != 0)
-        host_fail(FAIL_CORRUPT, place,
+        host_fail(FAIL_NOT_PARQUET, place,
                   "not a Parquet file, or a truncated one: no closing magic bytes");
 
     size_t size = load_u32(trailer);
     if ((int64_t)size > source->size - MAGIC_BYTES - TRAILER_BYTES)
-        host_fail(FAIL_CORRUPT, place, "footer length %zu is impossible", size);
+        host_fail(FAIL_NOT_PARQUET, place, "footer length %zu is impossible", size);
     if (size > MAX_FOOTER_BYTES)
         host_fail(FAIL_LIMIT, place, "footer is larger than %d MB", MAX_FOOTER_BYTES >> 20);
 

@@ -155,8 +155,7 @@ Partition partition_open(Oid relation, const char *action) {
     if (opened->rd_rel->relpersistence == RELPERSISTENCE_TEMP)
         partition_refuse(&partition, action, "It is temporary, which a foreign table cannot be.",
                          NULL);
-    if (partition.kind == RELKIND_FOREIGN_TABLE &&
-        !is_parquet_server(GetForeignTable(relation)->serverid))
+    if (partition.kind == RELKIND_FOREIGN_TABLE && !is_parquet_table(relation))
         partition_refuse(&partition, action, "It belongs to another foreign data wrapper.", NULL);
     table_close(opened, NoLock);
     return partition;

@@ -71,6 +71,7 @@ static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(files_in_order, OPTION_SWITCH)},
     {TABLE_OPTION(encrypted, OPTION_SWITCH)},
     {TABLE_OPTION(aad_prefix, OPTION_TEXT)},
+    {TABLE_OPTION(skip_invalid_files, OPTION_SWITCH)},
     {TABLE_OPTION(writable, OPTION_SWITCH)},
     WRITER_OPTIONS(TableOptions),
     {"use_mmap", OPTION_SWITCH, offsetof(TableOptions, is_ignored)},

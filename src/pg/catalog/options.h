@@ -70,6 +70,7 @@ typedef struct TableOptions {
     bool files_in_order;
     bool encrypted;
     bool writable;
+    bool skip_invalid_files;
     WriteOptions writing;
     PathList null_names; /* partition_null_names, split into words */
     bool is_ignored;     /* receives the options that have no effect */

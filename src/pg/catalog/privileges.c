@@ -6,6 +6,7 @@
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "pg/host/host.h"
@@ -97,4 +98,9 @@ List *mapping_of(Oid role, Oid server) {
     return has_mapping(role, server) || has_mapping(InvalidOid, server)
                ? GetUserMapping(role, server)->options
                : NIL;
+}
+
+bool is_parquet_table(Oid relation) {
+    return get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE &&
+           is_parquet_server(GetForeignTable(relation)->serverid);
 }

@@ -38,6 +38,7 @@ void require_owner_may_use(Oid server, Oid owner);
 
 /* Tells whether the server's wrapper, under whatever name, is ours. */
 bool is_parquet_server(Oid server);
+bool is_parquet_table(Oid relation);
 
 /* Returns the options of the role's user mapping, or else of the one for PUBLIC, or else NIL. */
 List *mapping_of(Oid role, Oid server);

@@ -16,7 +16,7 @@
 
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
-#include "pg/inference/inference.h"
+#include "pg/inference/column_definitions.h"
 #include "pg/store/server_store.h"
 
 /* With IF NOT EXISTS, the name may belong to a table that the statement did not create. */
@@ -44,8 +44,7 @@ Datum parquet_fdw_infer_columns(PG_FUNCTION_ARGS) {
 
     Oid schema = RangeVarGetCreationNamespace(create->relation),
         relation = get_relname_relid(create->relation->relname, schema);
-    if (!OidIsValid(relation) || !is_new_and_empty(relation) ||
-        !is_parquet_server(GetForeignTable(relation)->serverid))
+    if (!OidIsValid(relation) || !is_new_and_empty(relation) || !is_parquet_table(relation))
         PG_RETURN_VOID();
 
     Store *store = store_for_table(relation, InvalidOid);
@@ -53,8 +52,7 @@ Datum parquet_fdw_infer_columns(PG_FUNCTION_ARGS) {
     require_filename_privilege(options.filename && !options.files_func ? options.filename : "",
                                "read a file's columns");
     FileList files = file_list_of_table(relation, store, &options);
-    List *columns = infer_column_definitions(store, &options, &files);
-    require_usable_columns(columns, &files);
+    List *columns = define_new_table(create->relation->relname, store, &options, &files);
     if (columns)
         run_statement(psprintf("ALTER FOREIGN TABLE %s %s", quoted_relation_name(relation),
                                comma_separated("ADD COLUMN ", columns)));

@@ -1,22 +1,25 @@
 #include "pg/commands/import.h"
 
 #include "access/htup_details.h"
+#include "catalog/namespace.h"
 #include "commands/defrem.h"
 #include "foreign/fdwapi.h"
+#include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 
 #include "base/letter_case.h"
-#include "parquet/format/enums.h"
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
+#include "pg/commands/file_recognition.h"
+#include "pg/host/error_trap.h"
 #include "pg/host/host.h"
 #include "pg/host/path_encoding.h"
-#include "pg/inference/inference.h"
+#include "pg/inference/column_definitions.h"
 #include "pg/store/server_store.h"
 #include "storage/listing/table_format.h"
-#include "storage/local/local_directory.h"
 #include "storage/paths/path_names.h"
 
 typedef struct Importer {
@@ -26,53 +29,9 @@ typedef struct Importer {
     Store *store;
     Scratch memory;
     List *names, *statements;
+    int existing_count; /* of the tables that an earlier import has made */
+    bool has_several_tables;
 } Importer;
-
-/* Returns the length of the name's Parquet suffix, or 0 if it has none. */
-static size_t suffix_length(const char *name) {
-    static const char *const suffixes[] = {".parquet", ".parq", ".pq", ".parquet.encrypted"};
-    for (int i = 0; i < COUNT_OF(suffixes); i++) {
-        size_t length = strlen(suffixes[i]);
-        if (strlen(name) >= length && pg_strcasecmp(name + strlen(name) - length, suffixes[i]) == 0)
-            return length;
-    }
-    return 0;
-}
-
-/*
- * Tells whether a file has Parquet's magic bytes. A local file that cannot be read does not. Of a
- * remote file the last bytes are checked, because opening it fetches its tail.
- */
-static bool has_magic(Store *store, const ListedPath *listed, Arena *arena) {
-    uint8_t magic[MAGIC_BYTES] = {0};
-    if (url_scheme(listed->path) == SCHEME_LOCAL) {
-        HostFile *file =
-            local_path_kind(listed->path) == PATH_FILE ? host_file_open(arena, listed->path) : NULL;
-        if (file)
-            host_file_read(file, magic, sizeof magic, 0);
-    } else {
-        Source *source = store_open(store, listed, arena);
-        if (source->size >= MAGIC_BYTES)
-            source_read(source, source->size - MAGIC_BYTES, sizeof magic, magic);
-    }
-    return memcmp(magic, "PAR1", sizeof magic) == 0 || memcmp(magic, "PARE", sizeof magic) == 0;
-}
-
-/* Counts the files that are not Parquet. One with a Parquet suffix is trusted without a look. */
-static int count_other_files(Importer *importer, const FileList *files) {
-    FileList unnamed = {ARENA_NEW(importer->memory.arena, ListedPath, files->count)};
-    int foreign = 0;
-    for (int i = 0; i < files->count; i++)
-        if (suffix_length(files->files[i].path) == 0)
-            unnamed.files[unnamed.count++] = files->files[i];
-    FileSample all = file_sample_of(&unnamed, importer->store, unnamed.count);
-    for (int i = 0; i < unnamed.count; i++) {
-        Arena *arena = arena_create(importer->memory.arena, "parquet_fdw import");
-        foreign += !has_magic(importer->store, &unnamed.files[file_sample_visit(&all, i)], arena);
-        arena_destroy(arena);
-    }
-    return foreign;
-}
 
 /*
  * Returns the filename option for a path. A remote path is quoted if it would otherwise be split
@@ -95,75 +54,141 @@ static bool is_listed_name(const char *name, void *names) {
 }
 
 static char *table_name_of(const Importer *importer, const char *entry) {
-    char *name = pnstrdup(
-        entry, strlen(entry) - (strlen(entry) > suffix_length(entry) ? suffix_length(entry) : 0));
+    char *name = pnstrdup(entry, strlen(entry) - (strlen(entry) > parquet_suffix_length(entry)
+                                                      ? parquet_suffix_length(entry)
+                                                      : 0));
     if (importer->options.lowercase_names)
         lower_case_in_place(name);
     return unique_identifier(printable_text(bytes_of_string(name)), is_listed_name,
                              importer->names);
 }
 
-static void import_path(Importer *importer, ListedPath listed, const char *entry, PathKind kind) {
-    const char *path = listed.path;
-    FileList files = {&listed, 1};
-    if (kind == PATH_FILE && count_other_files(importer, &files) > 0)
-        return;
-    /* The name is taken before LIMIT TO or EXCEPT applies, so those do not alter other names. */
-    char *name = table_name_of(importer, entry);
-    importer->names = lappend(importer->names, name);
-    if (!IsImportableForeignTable(name, importer->statement))
-        return;
+/* A file or a directory that is to become a table. */
+typedef struct Entry {
+    Importer *importer;
+    ListedPath listed;
+    PathKind kind;
+    const char *name, *path; /* the table's name, and the path as the database has it */
+    char *filename;
+} Entry;
 
-    const char *spelled = path_for_database(listed.object.address ? listed.object.address : path);
-    if (!spelled) {
-        ereport(WARNING, errcode(ERRCODE_UNTRANSLATABLE_CHARACTER),
-                errmsg("skipping \"%s\", whose path cannot be written in the database's encoding",
-                       name),
-                errhint("Create a table for it with a glob."));
-        return;
-    }
-    char *filename = filename_option_of(spelled, &importer->memory);
-    if (!filename) {
-        ereport(
-            WARNING, errcode(ERRCODE_INVALID_NAME),
-            errmsg("skipping \"%s\", whose quotes and spaces would make several paths of it", name),
-            errhint("Create a table for it with a glob."));
-        return;
-    }
-    const char *format =
-        kind == PATH_DIRECTORY ? table_format_of(importer->store, path, &importer->memory) : NULL;
+static void skip(const Entry *entry, int code, const char *reason, const char *hint) {
+    ereport(WARNING, errcode(code), errmsg("skipping \"%s\", %s", entry->name, reason),
+            errhint("%s", hint));
+}
+
+static bool spell_path(Entry *entry) {
+    const ListedPath *listed = &entry->listed;
+    entry->path = path_for_database(listed->object.address ? listed->object.address : listed->path);
+    entry->filename =
+        entry->path ? filename_option_of(entry->path, &entry->importer->memory) : NULL;
+    if (!entry->path)
+        skip(entry, ERRCODE_UNTRANSLATABLE_CHARACTER,
+             "whose path cannot be written in the database's encoding",
+             "Create a table for it with a glob.");
+    else if (!entry->filename)
+        skip(entry, ERRCODE_INVALID_NAME, "whose quotes and spaces would make several paths of it",
+             "Create a table for it with a glob.");
+    return entry->filename != NULL;
+}
+
+static bool is_table_over(Oid relation, const Entry *entry) {
+    const char *filename = is_parquet_table(relation)
+                               ? table_options_from(GetForeignTable(relation)->options).filename
+                               : NULL;
+    return filename && strcmp(filename, entry->filename) == 0;
+}
+
+static bool name_is_free(const Entry *entry) {
+    Oid relation = get_relname_relid(
+        entry->name, LookupCreationNamespace(entry->importer->statement->local_schema));
+    if (!OidIsValid(relation))
+        return true;
+    if (is_table_over(relation, entry))
+        entry->importer->existing_count++;
+    else
+        skip(entry, ERRCODE_DUPLICATE_TABLE, "whose name another relation has",
+             "Rename that relation, or import into another schema.");
+    return false;
+}
+
+/* Returns no files for a directory that should not be a table. */
+static FileList files_in_directory(const Entry *entry) {
+    Importer *importer = entry->importer;
+    const char *format = table_format_of(importer->store, entry->listed.path, &importer->memory);
     if (format) {
-        ereport(
-            WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("skipping %s table \"%s\", whose files may hold deleted rows", format, name));
-        return;
+        ereport(WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("skipping %s table \"%s\", whose files may hold deleted rows", format,
+                       entry->name));
+        return (FileList){0};
     }
     Listing listing = listing_in(importer->store, &importer->memory);
-    const char *directory = path_join(spelled, "", &importer->memory);
-    if (kind == PATH_DIRECTORY)
-        files = file_list_from(&listing, &importer->options, &(PathList){&directory, 1});
-    int foreign = kind == PATH_DIRECTORY ? count_other_files(importer, &files) : 0;
-    if (foreign > 0 && foreign < files.count)
-        ereport(
-            WARNING, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-            errmsg("skipping directory \"%s\", which also holds files that are not Parquet", name),
-            errhint("Create a table for it with a glob."));
-    if (foreign > 0 || files.count == 0)
-        return;
+    const char *directory = path_join(entry->path, "", &importer->memory);
+    FileList files = file_list_from(&listing, &importer->options, &(PathList){&directory, 1});
+    int others = count_other_files(importer->store, &files);
+    if (others == files.count)
+        return (FileList){0};
+    if (others == 0 || importer->options.skip_invalid_files)
+        return files;
+    ereport(WARNING, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+            errmsg("skipping directory \"%s\", which also holds files that are not Parquet",
+                   entry->name),
+            errhint("Create a table for it with a glob, or import with the option "
+                    "skip_invalid_files 'true'."));
+    return (FileList){0};
+}
 
-    List *columns = infer_column_definitions(importer->store, &importer->options, &files);
-    if (list_length(columns) > MaxHeapAttributeNumber) {
-        ereport(WARNING, errcode(ERRCODE_TOO_MANY_COLUMNS),
-                errmsg("skipping \"%s\", which has %d columns", name, list_length(columns)),
-                errhint("Create a table with only the columns that you need."));
+static void warn_of_failing_table(const Entry *entry, const InvalidFile *file) {
+    ereport(WARNING, errcode(ERRCODE_DATA_CORRUPTED),
+            errmsg("queries of \"%s\" will fail: %s", entry->name, file->defect->message),
+            errhint("%s", file->defect->hint));
+}
+
+static void add_statement(void *argument) {
+    const Entry *entry = argument;
+    Importer *importer = entry->importer;
+    ListedPath only_file = entry->listed;
+    FileList files =
+        entry->kind == PATH_FILE ? (FileList){&only_file, 1} : files_in_directory(entry);
+    InferredTable table =
+        infer_table(importer->store, &importer->options, &files, MOST_INFERRED_FILES);
+    if (table.invalid_files && table.has_valid_file && !importer->options.skip_invalid_files)
+        warn_of_failing_table(entry, linitial(table.invalid_files));
+    else
+        report_invalid_files(&table, importer->options.skip_invalid_files);
+    if (!table.has_valid_file)
+        return;
+    if (list_length(table.columns) > MaxHeapAttributeNumber) {
+        skip(entry, ERRCODE_TOO_MANY_COLUMNS,
+             psprintf("which has %d columns", list_length(table.columns)),
+             "Create a table with only the columns that you need.");
         return;
     }
-    List *definitions = lcons(makeDefElem("filename", (Node *)makeString(filename), -1),
-                              list_copy(importer->definitions));
-    importer->statements =
-        lappend(importer->statements,
-                create_table_statement(quote_identifier(name), columns,
-                                       importer->statement->server_name, definitions));
+    List *columns = column_definitions_for(
+        entry->name, table.columns, column_names_for(table.columns, &importer->options, NIL));
+    List *options = lcons(makeDefElem("filename", (Node *)makeString(entry->filename), -1),
+                          list_copy(importer->definitions));
+    importer->statements = lappend(
+        importer->statements, create_table_statement(quote_identifier(entry->name), columns,
+                                                     importer->statement->server_name, options));
+}
+
+static void import_path(Importer *importer, ListedPath listed, const char *name, PathKind kind) {
+    if (kind == PATH_FILE && count_other_files(importer->store, &(FileList){&listed, 1}) > 0)
+        return;
+    /* The name is taken before LIMIT TO or EXCEPT applies, so those do not alter other names. */
+    Entry entry = {importer, listed, kind, table_name_of(importer, name)};
+    importer->names = lappend(importer->names, (void *)entry.name);
+    if (!IsImportableForeignTable(entry.name, importer->statement) || !spell_path(&entry) ||
+        !name_is_free(&entry))
+        return;
+
+    ErrorData *error = trap_error_in_subtransaction(add_statement, &entry);
+    if (error && (error->sqlerrcode != ERRCODE_DATA_CORRUPTED || !importer->has_several_tables))
+        ReThrowError(error);
+    if (error)
+        ereport(WARNING, errcode(ERRCODE_DATA_CORRUPTED),
+                errmsg("skipping \"%s\": %s", entry.name, error->message));
 }
 
 static const char *last_segment(const char *path) {
@@ -262,10 +287,17 @@ List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
     Directory directory = kind == PATH_DIRECTORY
                               ? store_directory(importer.store, path, "", &importer.memory)
                               : (Directory){0};
-    if (kind == PATH_FILE || is_one_data_set(&importer, path, directory, &importer.memory)) {
+    importer.has_several_tables =
+        kind == PATH_DIRECTORY && !is_one_data_set(&importer, path, directory, &importer.memory);
+    if (importer.has_several_tables)
+        import_entries(&importer, path, directory);
+    else
         import_path(&importer, listed, last_segment(path), kind);
-        return importer.statements;
-    }
-    import_entries(&importer, path, directory);
+    if (importer.existing_count > 0)
+        ereport(NOTICE, errcode(ERRCODE_DUPLICATE_TABLE),
+                errmsg_plural("%d table exists already, and is left as it is",
+                              "%d tables exist already, and are left as they are",
+                              importer.existing_count, importer.existing_count),
+                errhint("parquet_refresh() adds new columns to a table."));
     return importer.statements;
 }

@@ -14,7 +14,7 @@
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
 #include "pg/host/host.h"
-#include "pg/inference/inference.h"
+#include "pg/inference/column_definitions.h"
 #include "pg/store/server_store.h"
 #include "pg/values/json_value.h"
 
@@ -92,8 +92,7 @@ static void create_table(FunctionCallInfo fcinfo, List *columns) {
         Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
         Listing listing = listing_in(store_for_import(require_server(server), &options), &memory);
         FileList files = file_list_from(&listing, &options, &paths);
-        columns = infer_column_definitions(listing.store, &options, &files);
-        require_usable_columns(columns, &files);
+        columns = define_new_table(table, listing.store, &options, &files);
     }
     run_statement(create_table_statement(quote_qualified_identifier(schema, table), columns, server,
                                          definitions));

@@ -45,6 +45,7 @@ TableReader *surveyed_files_reader(const SurveyedFiles *files, Table *table, int
                                 attribute->attcollation, 0);
     qual->nulltesttype = IS_NOT_NULL;
     TableReader *reader = reader_create(table, counters);
+    reader->reports_omissions = false;
     reader_begin_pass(reader, (Quals){list_make1(qual), list_make1_int(true)}, NO_PARAMETERS)
         ->query.applies_filters = false;
     reader_start(reader, (FileList){files->paths, files->count}, NULL);

@@ -121,64 +121,67 @@ char *describe_place(Place place) {
                     place.column ? psprintf(", column \"%s\"", printable(place.column)) : "");
 }
 
+static const struct {
+    int code;
+    const char *hint;
+} REPORTS[] = {
+    [FAIL_CORRUPT] = {ERRCODE_DATA_CORRUPTED},
+    [FAIL_NOT_PARQUET] = {ERRCODE_DATA_CORRUPTED,
+                          "Set the table option skip_invalid_files to 'true' to leave out files "
+                          "that are empty, unfinished or not Parquet."},
+    [FAIL_BAD_STATISTICS] = {ERRCODE_DATA_CORRUPTED,
+                             "Set the table option use_statistics to 'false' to read the file "
+                             "without its statistics."},
+    [FAIL_BAD_CHECKSUM] =
+        {ERRCODE_DATA_CORRUPTED,
+         "Set the table option verify_checksums to 'false' to read the page as it is."},
+    [FAIL_NO_KEY] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                     "Keys come from the user mapping option encryption_keys, or from the "
+                     "server option key_function."},
+    [FAIL_NO_PREFIX] = {ERRCODE_FDW_OPTION_NAME_NOT_FOUND,
+                        "Set the table option aad_prefix to what the writer was given."},
+    [FAIL_WRONG_KEY] = {ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION,
+                        "If the key and any aad_prefix are right, the file has been changed."},
+    [FAIL_BAD_TAG] = {ERRCODE_DATA_CORRUPTED,
+                      "The file has been damaged or changed since it was written."},
+    [FAIL_NOT_AS_DECLARED] = {ERRCODE_WRONG_OBJECT_TYPE,
+                              "The table options encrypted and aad_prefix hold for every file "
+                              "of the table."},
+    [FAIL_UNSUPPORTED] = {ERRCODE_FEATURE_NOT_SUPPORTED},
+    [FAIL_LIMIT] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED},
+    [FAIL_CHANGED] = {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Run the query again."},
+    [FAIL_BAD_PATH] = {ERRCODE_FDW_INVALID_STRING_FORMAT},
+    [FAIL_NO_MATCH] = {ERRCODE_UNDEFINED_FILE},
+    [FAIL_WRONG_KIND] = {ERRCODE_WRONG_OBJECT_TYPE},
+    [FAIL_AMBIGUOUS] = {ERRCODE_AMBIGUOUS_COLUMN,
+                        "Give the exact name in the column option column_name, or the column's "
+                        "place in column_index."},
+    [FAIL_REMOTE] = {ERRCODE_IO_ERROR},
+    [FAIL_UNREACHABLE] =
+        {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+         "Check the address, or the server options endpoint, region and url_style."},
+    [FAIL_CERTIFICATE] =
+        {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+         "Use a host name that the certificate covers. If a private authority signed it, name "
+         "that authority's certificate in the server option ca_file."},
+    [FAIL_REGION] = {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+                     "Set the server options region and endpoint to those of the bucket."},
+    [FAIL_NO_OBJECT] = {ERRCODE_UNDEFINED_FILE,
+                        "Check the path, whose case matters, and for S3 the server options "
+                        "endpoint and url_style."},
+    [FAIL_CREDENTIALS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                          "Check the keys and session token of the user mapping, and that they "
+                          "are allowed s3:GetObject and s3:ListBucket, and to write also "
+                          "s3:PutObject."},
+    [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                        "The request was anonymous. Create a user mapping with access_key_id "
+                        "and secret_access_key."},
+    [FAIL_CLOCK] = {ERRCODE_INSUFFICIENT_PRIVILEGE, "Correct the clock of the database server."},
+    [FAIL_ADDRESS_DENIED] = {
+        ERRCODE_INSUFFICIENT_PRIVILEGE,
+        "Use a public address, or one whose password or signature is still valid."}};
+
 void host_fail(Failure failure, Place place, const char *format, ...) {
-    static const struct {
-        int code;
-        const char *hint;
-    } reports[] = {
-        [FAIL_CORRUPT] = {ERRCODE_DATA_CORRUPTED},
-        [FAIL_BAD_STATISTICS] = {ERRCODE_DATA_CORRUPTED,
-                                 "Set the table option use_statistics to 'false' to read the file "
-                                 "without its statistics."},
-        [FAIL_BAD_CHECKSUM] =
-            {ERRCODE_DATA_CORRUPTED,
-             "Set the table option verify_checksums to 'false' to read the page as it is."},
-        [FAIL_NO_KEY] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
-                         "Keys come from the user mapping option encryption_keys, or from the "
-                         "server option key_function."},
-        [FAIL_NO_PREFIX] = {ERRCODE_FDW_OPTION_NAME_NOT_FOUND,
-                            "Set the table option aad_prefix to what the writer was given."},
-        [FAIL_WRONG_KEY] = {ERRCODE_INVALID_AUTHORIZATION_SPECIFICATION,
-                            "If the key and any aad_prefix are right, the file has been changed."},
-        [FAIL_BAD_TAG] = {ERRCODE_DATA_CORRUPTED,
-                          "The file has been damaged or changed since it was written."},
-        [FAIL_NOT_AS_DECLARED] = {ERRCODE_WRONG_OBJECT_TYPE,
-                                  "The table options encrypted and aad_prefix hold for every file "
-                                  "of the table."},
-        [FAIL_UNSUPPORTED] = {ERRCODE_FEATURE_NOT_SUPPORTED},
-        [FAIL_LIMIT] = {ERRCODE_PROGRAM_LIMIT_EXCEEDED},
-        [FAIL_CHANGED] = {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE, "Run the query again."},
-        [FAIL_BAD_PATH] = {ERRCODE_FDW_INVALID_STRING_FORMAT},
-        [FAIL_NO_MATCH] = {ERRCODE_UNDEFINED_FILE},
-        [FAIL_WRONG_KIND] = {ERRCODE_WRONG_OBJECT_TYPE},
-        [FAIL_AMBIGUOUS] = {ERRCODE_AMBIGUOUS_COLUMN,
-                            "Give the exact name in the column option column_name, or the column's "
-                            "place in column_index."},
-        [FAIL_REMOTE] = {ERRCODE_IO_ERROR},
-        [FAIL_UNREACHABLE] =
-            {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
-             "Check the address, or the server options endpoint, region and url_style."},
-        [FAIL_CERTIFICATE] =
-            {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
-             "Use a host name that the certificate covers. If a private authority signed it, name "
-             "that authority's certificate in the server option ca_file."},
-        [FAIL_REGION] = {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
-                         "Set the server options region and endpoint to those of the bucket."},
-        [FAIL_NO_OBJECT] = {ERRCODE_UNDEFINED_FILE,
-                            "Check the path, whose case matters, and for S3 the server options "
-                            "endpoint and url_style."},
-        [FAIL_CREDENTIALS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
-                              "Check the keys and session token of the user mapping, and that they "
-                              "are allowed s3:GetObject and s3:ListBucket, and to write also "
-                              "s3:PutObject."},
-        [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
-                            "The request was anonymous. Create a user mapping with access_key_id "
-                            "and secret_access_key."},
-        [FAIL_CLOCK] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
-                        "Correct the clock of the database server."},
-        [FAIL_ADDRESS_DENIED] = {
-            ERRCODE_INSUFFICIENT_PRIVILEGE,
-            "Use a public address, or one whose password or signature is still valid."}};
     int cause = errno;
     char text[2 * MAXPGPATH];
     va_list arguments;
@@ -198,8 +201,13 @@ void host_fail(Failure failure, Place place, const char *format, ...) {
                 : cause == ELOOP ? errcode(ERRCODE_IO_ERROR)
                                  : errcode_for_file_access(),
                 errmsg("%s: %m", message));
-    ereport(ERROR, errcode(reports[failure].code), errmsg("%s", message),
-            reports[failure].hint ? errhint("%s", reports[failure].hint) : 0);
+    ereport(ERROR, errcode(REPORTS[failure].code), errmsg("%s", message),
+            REPORTS[failure].hint ? errhint("%s", REPORTS[failure].hint) : 0);
+}
+
+bool error_is_failure(const ErrorData *error, Failure failure) {
+    return error->sqlerrcode == REPORTS[failure].code && error->hint &&
+           strcmp(error->hint, REPORTS[failure].hint) == 0;
 }
 
 /* The JSON parser has no error code of its own for a NUL or half a surrogate pair. */

@@ -36,6 +36,9 @@ Bytes text_as_utf8(const char *text);
 /* Describes a place for a message, as in: file "a.parquet", row group 3, column "b" */
 char *describe_place(Place place);
 
+/* Tells whether host_fail() raised the error for this failure, which must be one with a hint. */
+bool error_is_failure(const ErrorData *error, Failure failure);
+
 /*
  * Call this inside PG_CATCH, with the memory context that was current before PG_TRY. It throws the
  * error again, with the place added to the message if the error is about a value.

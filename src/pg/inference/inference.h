@@ -1,6 +1,7 @@
 /*
  * Works out a table's columns from its files and their paths. It serves IMPORT FOREIGN SCHEMA,
- * import_parquet(), and CREATE FOREIGN TABLE with an empty column list.
+ * import_parquet(), CREATE FOREIGN TABLE with an empty column list, parquet_refresh() and
+ * parquet_peek().
  *
  * It reads the footers of an evenly spread sample of the files, and then the paths of all of them.
  * The table gets every column that any of those has, in the order of first appearance. Names that
@@ -16,28 +17,37 @@
  *   3. files without rows, whose writers had to guess the types.
  *
  * A column of which nothing is known is text.
- *
- * Names are cut to the length of an identifier and made unique. Where the result would not find the
- * file's column, the definition gets the options column_name and column_index. A file outside the
- * sample, or one that is added later, may have a wider type than was inferred. So a numeric or date
- * column gets the option inferred_as, which makes a scan fail rather than round a value.
  */
 #ifndef FDW_INFERENCE_H
 #define FDW_INFERENCE_H
 
+#include "pg/inference/type_conflicts.h"
 #include "pg/table/file_list.h"
 
-/* Returns a list of column definitions as SQL text, such as: "Vendor ID" integer */
-List *infer_column_definitions(Store *store, const TableOptions *options, const FileList *files);
+#define MOST_INFERRED_FILES 128
 
-/* Fails when there were no files, or there are more columns than a table can have. */
-void require_usable_columns(List *definitions, const FileList *files);
+typedef struct InferredColumn {
+    Bytes name; /* as the files have it, in UTF-8 */
+    SqlType type;
+    int place;       /* among a file's columns, if some file repeats the name; otherwise ABSENT */
+    List *sightings; /* of TypeSighting, from the files that have rows */
+} InferredColumn;
 
-/*
- * Returns `name` cut to an identifier's length, with _2, _3 and so on added for as long as
- * `is_taken` returns true.
- */
-char *unique_identifier(const char *name, bool (*is_taken)(const char *name, void *context),
-                        void *context);
+typedef struct InvalidFile {
+    const char *path;
+    ErrorData *defect;
+} InvalidFile;
+
+typedef struct InferredTable {
+    List *columns;       /* of InferredColumn */
+    List *invalid_files; /* of InvalidFile, among those that were sampled */
+    bool has_valid_file;
+} InferredTable;
+
+InferredTable infer_table(Store *store, const TableOptions *options, const FileList *files,
+                          int most_files);
+
+/* Warns of each invalid file if they are skipped, and otherwise raises the error of the first. */
+void report_invalid_files(const InferredTable *table, bool are_skipped);
 
 #endif

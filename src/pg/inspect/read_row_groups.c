@@ -11,7 +11,7 @@
 #include "pg/host/host.h"
 #include "pg/operator/row_output.h"
 #include "pg/scan/table_reader.h"
-#include "pg/table/file_binding.h"
+#include "pg/table/missing_columns.h"
 
 static RowSpan *spans_of(ArrayType *indexes, const Footer *footer, const char *path, int *count) {
     Datum *values;
@@ -61,6 +61,6 @@ Datum parquet_read_row_groups(PG_FUNCTION_ARGS) {
     for (TupleTableSlot *row; (row = row_output_next(output));)
         tuplestore_putvalues(result.set->setResult, table->layout.descriptor, row->tts_values,
                              row->tts_isnull);
-    warn_of_missing_columns(table, &result.file);
+    warn_of_missing_columns(table, &reader->files, NULL, false);
     return result_finish(&result);
 }

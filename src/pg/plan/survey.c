@@ -12,7 +12,7 @@
 #include "pg/host/settings.h"
 #include "pg/scan/path_filter.h"
 #include "pg/scan/table_reader.h"
-#include "pg/store/server_store.h"
+#include "pg/store/invalid_files.h"
 #include "pg/store/store_handover.h"
 #include "pg/table/table_fields.h"
 #include "pg/top_n/scan_cutoff.h"
@@ -288,9 +288,10 @@ static void fit_numerics(Table *table, const FileList *files) {
     store_announce_file(table->store, ends[1]);
     for (int i = 0; i < Min(files->count, COUNT_OF(ends)); i++) {
         Source *source = store_open(table->store, ends[i], arena_of(CurrentMemoryContext));
-        table_fit_numerics(table,
-                           &store_read_footer(table->store, source, (ColumnChoice){0})->schema,
-                           ends[i]->path);
+        ErrorData *defect;
+        Footer *footer = footer_unless_invalid(table->store, source, (ColumnChoice){0},
+                                               table->options.skip_invalid_files ? &defect : NULL);
+        table_fit_numerics(table, &footer->schema, ends[i]->path);
     }
 }
 
@@ -344,7 +345,8 @@ static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, Lis
         int file = file_sample_visit(&sample, i);
         scan_open_file(scan, file);
         surveyed_files_add(&survey->surveyed, &files.files[file], &scan->batch);
-        if (i == 0)
+        /* Until a file has a row group, there is nothing to judge by. */
+        if (survey->row_groups == 0)
             find_obstacles_in_file(&surveyor);
         survey_open_file(&surveyor);
     }

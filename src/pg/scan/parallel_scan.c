@@ -71,6 +71,10 @@ void parallel_scan_init(ParallelScan *shared, const Table *table, const FileList
             path, address, tag, file->below_table, file->below_root, file->object.size};
     }
     work_queue_init(parallel_scan_queue(shared), files->count, process_count);
+    /* The leader may have opened files already, to rank them. */
+    for (int i = 0; i < files->count; i++)
+        if (omissions_have_file(&table->omissions, files->files[i].path))
+            parallel_scan_queue(shared)->files[i].was_reported = true;
 }
 
 FileList parallel_scan_files(const ParallelScan *shared, const Table *table) {

@@ -41,6 +41,7 @@ void explain_executed_pruning(const FileList *files, const int64_t *counters,
     explain_pruned("Row Groups", counters[COUNT_ROW_GROUPS], counters[COUNT_ROW_GROUPS_PRUNED],
                    explain);
     explain_count("Directories Pruned", files->directories_pruned, explain);
+    explain_count("Invalid Files Skipped", counters[COUNT_INVALID_FILES], explain);
     explain_count("Groups Pruned by Bloom Filter", counters[COUNT_PRUNED_BY_BLOOM], explain);
     explain_count("Groups Pruned by Page Index", counters[COUNT_PRUNED_BY_PAGE_INDEX], explain);
     explain_count("Groups Pruned by Top-N", counters[COUNT_PRUNED_BY_CUTOFF], explain);

@@ -11,7 +11,7 @@
 #include "pg/scan/path_filter.h"
 #include "pg/scan/scan_explain.h"
 #include "pg/store/store_handover.h"
-#include "pg/table/file_binding.h"
+#include "pg/table/missing_columns.h"
 #include "pg/table/parallel_safety.h"
 #include "pg/table/table_fields.h"
 #include "pg/values/sql_cast.h"
@@ -122,6 +122,7 @@ void scan_operator_finish_pass(ScanOperatorState *scan) {
      */
     if (!scan->is_rescanned)
         reader_release(scan->reader);
+    scan->has_finished_pass = true;
     publish_counts(scan);
 }
 
@@ -293,8 +294,10 @@ static void end(OperatorState *state) {
     ScanOperatorState *scan = (ScanOperatorState *)state;
     store_discard_handed_over();
     reader_release(scan->reader);
-    if (!IsParallelWorker() && scan->files.count > 0)
-        warn_of_missing_columns(scan->table, scan->files.files);
+    if (IsParallelWorker())
+        return;
+    warn_of_missing_columns(scan->table, &scan->files, scan->literal_paths,
+                            !scan->has_finished_pass);
 }
 
 static void describe(OperatorState *state, ExplainState *explain) {
@@ -348,6 +351,7 @@ static void detach(OperatorState *state) {
     ScanOperatorState *scan = (ScanOperatorState *)state;
     reader_release(scan->reader);
     publish_counts(scan);
+    scan->has_finished_pass |= !work_queue_has_unstarted_file(scan->queue);
     parallel_scan_collect(scan->shared, scan->table, scan->counters);
     scan->shared = NULL;
     scan->queue = NULL;

@@ -41,6 +41,7 @@ typedef struct ScanOperatorState {
     int always_reached; /* how many of the first quals some row reaches in every pass */
     List *run_time_filters;
     bool has_given_rows; /* in any pass */
+    bool has_finished_pass;
 
     PathList *literal_paths; /* what files_func returned; NULL until it has been called */
     FileList files;

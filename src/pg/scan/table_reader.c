@@ -5,15 +5,15 @@
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
 #include "pg/scan/path_filter.h"
-#include "pg/table/file_binding.h"
+#include "pg/store/invalid_files.h"
 
-static const ColumnMaker *maker_in_open_file(const TableReader *reader, int column) {
-    return (const ColumnMaker *)reader->scan->file->opened.host_part + column;
+const ColumnMaker *reader_maker(const TableReader *reader, int column) {
+    return &((const BoundFile *)reader->scan->file->opened.host_part)->makers[column];
 }
 
 static DatumRule rule_for(BatchInput *input, int column) {
     const TableReader *reader = (TableReader *)input;
-    const ColumnMaker *maker = maker_in_open_file(reader, column);
+    const ColumnMaker *maker = reader_maker(reader, column);
     bool is_constant = reader->scan->batch.columns[column].binding->kind == BOUND_TO_CONSTANT;
     return (DatumRule){is_constant ? &maker->constant : NULL,
                        maker->nested || maker->leaf.has_constraints};
@@ -25,7 +25,7 @@ static Datum make_datum(BatchInput *input, int column, uint32_t row, bool *is_nu
     const TableReader *reader = (TableReader *)input;
     FileBatch *batch = &reader->scan->batch;
     ColumnVectors vectors = file_batch_column(batch, column);
-    const ColumnMaker *maker = maker_in_open_file(reader, column);
+    const ColumnMaker *maker = reader_maker(reader, column);
     MemoryContext context = CurrentMemoryContext;
     volatile Datum value = 0;
     PG_TRY();
@@ -50,7 +50,8 @@ TableReader *reader_create(Table *table, int64_t *counters) {
         AllocSetContextCreate(table->context, "parquet_fdw reader", ALLOCSET_SMALL_SIZES);
     TableReader *reader = MemoryContextAlloc(context, sizeof *reader);
     *reader = (TableReader){
-        {&table->layout, rule_for, make_datum}, table, counters, context, .buffer_shares = 1};
+        {&table->layout, rule_for, make_datum}, table, counters, context, .buffer_shares = 1,
+        .reports_omissions = counters != NULL};
     if (counters) {
         table->store->traffic = (Traffic){&counters[COUNT_REQUESTS], &counters[COUNT_BYTES_READ],
                                           &counters[COUNT_RETRIES], &counters[COUNT_WAIT_MICROS]};
@@ -76,10 +77,24 @@ static bool file_may_match(void *argument, int file) {
            path_may_match(pass, &reader->files.files[file]);
 }
 
+static void report_invalid_file(TableReader *reader, int file, const ErrorData *defect) {
+    const char *path = reader->files.files[file].path;
+    if (!omissions_add(&reader->table->omissions, path, ABSENT, ABSENT) ||
+        atomic_exchange(&reader->scan->claims.queue->files[file].was_reported, true))
+        return;
+    reader->counters[COUNT_INVALID_FILES]++;
+    warn_of_skipped_file(path, defect);
+}
+
 static OpenFile open_file(void *argument, int file, Arena *arena) {
     TableReader *reader = argument;
-    return file_bind(reader->table, &reader->files.files[file],
-                     reader->counters ? &reader->counters[COUNT_BYTES_READ] : NULL, arena);
+    OpenFile opened =
+        file_bind(reader->table, &reader->files.files[file],
+                  reader->counters ? &reader->counters[COUNT_BYTES_READ] : NULL, arena);
+    const BoundFile *bound = opened.host_part;
+    if (bound->defect && reader->reports_omissions)
+        report_invalid_file(reader, file, bound->defect);
+    return opened;
 }
 
 static bool announce_file(void *argument, int file) {

@@ -24,6 +24,7 @@
 
 #include "engine/scan/scan.h"
 #include "pg/scan/scan_pass.h"
+#include "pg/table/file_binding.h"
 #include "pg/table/file_list.h"
 
 typedef struct TableReader {
@@ -32,7 +33,8 @@ typedef struct TableReader {
     int64_t *counters;
     MemoryContext context;
     int buffer_shares; /* how many readers work side by side, and share the remote buffer */
-    ScanPass *pass;    /* NULL before the first */
+    bool reports_omissions;
+    ScanPass *pass; /* NULL before the first */
 
     FileScan *scan; /* NULL until a pass starts, and after reader_release() */
     FileList files;
@@ -47,6 +49,9 @@ ScanPass *reader_begin_pass(TableReader *reader, Quals quals, KnownParameters kn
 
 /* Starts the pass that has been set up. Without a `queue`, it gets a private one. */
 FileScan *reader_start(TableReader *reader, FileList files, WorkQueue *queue);
+
+/* Returns how a column's Datums are made in the file that is open. */
+const ColumnMaker *reader_maker(const TableReader *reader, int column);
 
 /* Closes the file and frees the buffers. Another pass may still follow. */
 void reader_release(TableReader *reader);

@@ -5,10 +5,11 @@
 
 #include "base/letter_case.h"
 #include "pg/host/host.h"
-#include "pg/store/server_store.h"
+#include "pg/store/invalid_files.h"
 #include "pg/table/column_shape.h"
 #include "pg/table/column_warnings.h"
 #include "pg/table/field_binding.h"
+#include "pg/table/missing_columns.h"
 #include "pg/table/needed_leaves.h"
 #include "pg/table/path_columns.h"
 
@@ -95,39 +96,6 @@ static void choose_columns(void *argument, Schema *schema, uint8_t *wants) {
         for (int leaf = 0; leaf < match->shape.leaf_count; leaf++)
             want_column(wants, schema->leaves[match->leaves[leaf]], want);
     }
-}
-
-/* Returns the name in the file that the column's might be a typo for, or an empty string. */
-static const char *similar_name(const TableColumn *column, const Schema *schema) {
-    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
-    List *names = NIL;
-    for (const SchemaNode *node = schema->nodes + 1; node < schema->nodes + schema->node_count;
-         node++)
-        if (node->parent->max_repetition == 0)
-            names =
-                lappend(names, printable_text(bytes_of_string(schema_dotted_name(node, &memory))));
-    const char *nearest = nearest_name(printable_text(column->name_in_file), names);
-    return nearest ? nearest : "";
-}
-
-static int hint_at(const char *similar) {
-    return *similar ? errhint("Perhaps you meant the file's column \"%s\".", similar)
-                    : errhint("parquet_schema() lists a file's columns. The table option "
-                              "missing_columns 'null' allows absent ones.");
-}
-
-static void note_missing(Binder *binder, int index) {
-    Table *table = binder->table;
-    TableColumn *column = &table->columns[index];
-    const Schema *schema = &binder->context.footer->schema;
-    if (table->options.missing_columns == MISSING_ERROR)
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-                errmsg("column \"%s\" does not exist in %s", printable_text(column->name_in_file),
-                       describe_place(place_of_file(binder->listed->path))),
-                hint_at(similar_name(column, schema)));
-    if (table->options.missing_columns == MISSING_WARN && !table->was_found[index] &&
-        !column->similar_name)
-        column->similar_name = MemoryContextStrdup(table->context, similar_name(column, schema));
 }
 
 static ColumnBinding bind_constant(Binder *binder, int index, NullableDatum value,
@@ -249,7 +217,8 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
     }
     bool is_in_path = path_column_value(column, binder->listed, &binder->path_values, &value);
     if (!is_in_path && !binder->matches[index].node && column->source == SOURCE_DATA) {
-        note_missing(binder, index);
+        note_missing_column(binder->table, index, &binder->context.footer->schema,
+                            binder->listed->path);
         return bind_null(binder, index, maker);
     }
     binder->table->was_found[index] = true;
@@ -278,38 +247,20 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
                      ARENA_NEW(arena, Match, table->attribute_count),
                      bytes_read != NULL,
                      {.memory = &memory}};
+    BoundFile *bound = ARENA_NEW(arena, BoundFile, 1);
     Footer *footer =
-        store_read_footer(table->store, source, (ColumnChoice){choose_columns, &binder});
+        footer_unless_invalid(table->store, source, (ColumnChoice){choose_columns, &binder},
+                              table->options.skip_invalid_files ? &bound->defect : NULL);
     binder.context = (BindContext){footer, source, table_text_rules(table), &table->casts, &memory};
 
     ColumnBinding *bindings = ARENA_NEW(arena, ColumnBinding, table->layout.column_count);
-    ColumnMaker *makers = ARENA_NEW(arena, ColumnMaker, table->layout.column_count);
+    bound->makers = ARENA_NEW(arena, ColumnMaker, table->layout.column_count);
     for (int i = 0; i < table->attribute_count; i++)
-        bindings[i] = bind_column(&binder, i, &makers[i]);
+        bindings[i] = bind_column(&binder, i, &bound->makers[i]);
     for (int i = table->attribute_count; i < table->layout.column_count; i++)
         bindings[i] = bind_field(
             &binder, list_nth(table->layout.fields, i - table->attribute_count), bindings);
     table->has_bound_file |= footer->row_count > 0;
     MemoryContextSwitchTo(caller);
-    return (OpenFile){source, footer, bindings, makers};
-}
-
-void warn_of_missing_columns(Table *table, const ListedPath *some_file) {
-    if (!table->has_bound_file || table->options.missing_columns != MISSING_WARN)
-        return;
-    for (int i = 0; i < table->attribute_count; i++) {
-        const TableColumn *column = &table->columns[i];
-        if (table->was_found[i])
-            continue;
-        /* If parallel workers read every file, this process has no hint yet. Bind one for it. */
-        if (!column->similar_name)
-            file_bind(table, some_file, NULL, arena_of(table->context));
-        ereport(WARNING, errcode(ERRCODE_UNDEFINED_COLUMN),
-                errmsg("column \"%s\" is not in any file that was read%s, and is NULL",
-                       printable_text(column->name_in_file),
-                       OidIsValid(table->relation)
-                           ? psprintf(" for \"%s\"", get_rel_name(table->relation))
-                           : ""),
-                hint_at(column->similar_name ? column->similar_name : ""));
-    }
+    return (OpenFile){source, footer, bindings, bound};
 }

@@ -22,8 +22,8 @@
  * how to convert it. The ColumnMaker, which the engine only carries along, tells src/pg how to make
  * Datums of the values.
  *
- * Binding also records in the Table which columns were found, so that warn_of_missing_columns() can
- * report, when the scan ends, those that no file had.
+ * Binding also records in the Table which columns were found, so that missing_columns.h can report,
+ * when the scan ends, those that no file had.
  */
 #ifndef FDW_FILE_BINDING_H
 #define FDW_FILE_BINDING_H
@@ -40,14 +40,16 @@ typedef struct ColumnMaker {
     NullableDatum constant;
 } ColumnMaker;
 
+typedef struct BoundFile {
+    ColumnMaker *makers; /* for each column */
+    ErrorData *defect;   /* why the file is left out, under skip_invalid_files; or NULL */
+} BoundFile;
+
 /*
- * Opens and binds a file. The result lives in `arena`, and its `host_part` is an array with a
- * ColumnMaker for each column. `bytes_read` is the scan's counter. It is NULL when the query is not
- * being executed, and then no warnings are given.
+ * Opens and binds a file. The result lives in `arena`, and its `host_part` is a BoundFile.
+ * `bytes_read` is the scan's counter. It is NULL when the query is not being executed, and then no
+ * warnings are given.
  */
 OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena);
-
-/* Warns of each column that no file had, if the table asks for that. */
-void warn_of_missing_columns(Table *table, const ListedPath *some_file);
 
 #endif

@@ -64,7 +64,8 @@ static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions opti
                      .columns = palloc(count * sizeof(TableColumn)),
                      .attribute_count = count,
                      .was_found = palloc0(count),
-                     .casts = {CurrentMemoryContext}};
+                     .casts = {CurrentMemoryContext},
+                     .omissions = {CurrentMemoryContext}};
     for (int i = 0; i < count; i++) {
         table->columns[i] = describe_column(table, table->layout.attributes[i]);
         table->layout.types[i] = value_type_in_unit(table->columns[i].base, table->columns[i].unit);

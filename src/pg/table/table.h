@@ -13,6 +13,7 @@
 #include "engine/kernels/conversion.h"
 #include "pg/catalog/options.h"
 #include "pg/expr/batch_layout.h"
+#include "pg/table/omissions.h"
 #include "pg/values/sql_cast.h"
 #include "storage/remote/store.h"
 
@@ -47,6 +48,7 @@ typedef struct Table {
     TableColumn *columns; /* for each column of the layout; a field has a copy of its column's */
     int attribute_count;  /* of the columns that are not fields */
     CastCache casts;
+    Omissions omissions;
 
     int columns_with_statistics; /* how many have `wants_statistics` set; it never falls */
     bool has_several_files;
