@@ -86,6 +86,8 @@ static TypeId reading_of(const SchemaNode *leaf, TypeId natural, TypeId wanted) 
         return wanted;
     if (natural == TYPE_TIMESTAMPTZ && wanted == TYPE_TIMESTAMP)
         return wanted;
+    if (type_is_timestamp(type_of(natural)) && wanted == TYPE_INT8)
+        return wanted;
     if (leaf->physical == PHYSICAL_INT96 && wanted == TYPE_TIMESTAMPTZ)
         return wanted;
     return natural;
@@ -323,27 +325,46 @@ static Vector convert_timestamps(const Conversion *conversion, const Vector *sto
     return output.result;
 }
 
-/* An INT96 is eight bytes of nanoseconds within the day, and then four of a Julian day number. */
+/*
+ * Returns the microseconds since 2000. An INT96 is eight bytes of nanoseconds within the day, and
+ * then four of a Julian day number.
+ */
+ALWAYS_INLINE Int128 micros_of_int96(const uint8_t *bytes) {
+    int64_t day = load_i32(bytes + 8);
+    Int128 exact =
+        (Int128)(day - JULIAN_DAY_OF_2000) * MICROS_PER_DAY + floor_divide(load_i64(bytes), 1000);
+    /*
+     * Spark computes these in 64-bit microseconds from Julian day 0. For dates in the far
+     * future that wraps round and gives a negative day, which this undoes.
+     */
+    return RARELY(day < 0 && exact - FIRST_MICROS >= INT64_MIN) ? exact + ((Int128)1 << 64) : exact;
+}
+
 static Vector convert_int96(const Conversion *conversion, const Vector *stored, uint32_t count,
                             Scratch *scratch) {
     KernelOutput output = kernel_output_allocate(FORM_INT, stored->flags, count, scratch);
     int64_t *micros = output.result.values;
     for (uint32_t i = 0; i < count; i++) {
-        const uint8_t *bytes = ((const Bytes *)stored->values)[i].data;
-        int64_t day = load_i32(bytes + 8);
-        Int128 exact = (Int128)(day - JULIAN_DAY_OF_2000) * MICROS_PER_DAY +
-                       floor_divide(load_i64(bytes), 1000);
-        /*
-         * Spark computes these in 64-bit microseconds from Julian day 0. For dates in the far
-         * future that wraps round and gives a negative day, which this undoes.
-         */
-        if (RARELY(day < 0 && exact - FIRST_MICROS >= INT64_MIN))
-            exact += (Int128)1 << 64;
+        Int128 exact = micros_of_int96(((const Bytes *)stored->values)[i].data);
         micros[i] = (int64_t)exact;
         if (RARELY(exact < FIRST_MICROS || exact >= END_MICROS))
             kernel_output_defer(&output, i);
     }
     relabel_julian_timestamps(conversion, &output);
+    return output.result;
+}
+
+/* Read as an integer, an INT96 counts microseconds since 1970. */
+static Vector count_int96(const Vector *stored, uint32_t count, Scratch *scratch) {
+    KernelOutput output = kernel_output_allocate(FORM_INT, stored->flags, count, scratch);
+    int64_t *micros = output.result.values;
+    for (uint32_t i = 0; i < count; i++) {
+        Int128 exact =
+            micros_of_int96(((const Bytes *)stored->values)[i].data) + MICROS_FROM_1970_TO_2000;
+        micros[i] = (int64_t)exact;
+        if (micros[i] != exact)
+            kernel_output_defer(&output, i);
+    }
     return output.result;
 }
 
@@ -400,7 +421,8 @@ Vector conversion_apply(const Conversion *conversion, const Vector *stored, uint
     case TYPE_INT2:
     case TYPE_INT4:
     case TYPE_INT8:
-        return convert_integers(conversion, stored, count, scratch);
+        return is_binary ? count_int96(stored, count, scratch)
+                         : convert_integers(conversion, stored, count, scratch);
     case TYPE_FLOAT4:
         return is_binary ? convert_halves(stored, count, scratch) : *stored;
     case TYPE_DECIMAL:
@@ -460,7 +482,7 @@ static bool invert_number(const Conversion *conversion, Scalar value, Int128 *nu
     case TYPE_INT2:
     case TYPE_INT4:
     case TYPE_INT8:
-        return true;
+        return leaf->physical != PHYSICAL_INT96;
     case TYPE_DECIMAL:
         return leaf->physical != PHYSICAL_BYTE_ARRAY && leaf_width(leaf) <= sizeof *number;
     case TYPE_DATE:

@@ -36,8 +36,8 @@ ValueType natural_type_with(const SchemaNode *leaf, bool binary_as_text);
 /*
  * Chooses the conversion for a leaf. `wanted` is the declared type, which decides the matter when
  * the stored values can be read in more than one way: binary as text, text as binary, instants as
- * UTC clock times, and times as durations. With a `unit`, an integer that has no unit of its own is
- * read as the wanted date, time or duration.
+ * UTC clock times, timestamps as integers, and times as durations. With a `unit`, an integer that
+ * has no unit of its own is read as the wanted date, time or duration.
  */
 Conversion conversion_for(const Footer *footer, const SchemaNode *leaf, TypeId wanted,
                           TextRules text, TimeUnit unit);

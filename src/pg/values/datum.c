@@ -68,7 +68,10 @@ static _Noreturn void report_out_of_range(const Conversion *conversion, Scalar v
                 errhint("Write the file again with Spark's rebase modes set to CORRECTED."));
     ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
             errmsg("value is out of range for type %s", type),
-            conversion->type.id == TYPE_TIME ? errhint("Declare the column as interval.") : 0);
+            conversion->type.id == TYPE_TIME ? errhint("Declare the column as interval.")
+            : type_is_timestamp(conversion->type)
+                ? errhint("Declare the column as bigint to read the number that the file stores.")
+                : 0);
 }
 
 Datum datum_of_converted(const Conversion *conversion, const Vector *vector, uint32_t position,
