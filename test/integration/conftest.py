@@ -104,6 +104,11 @@ class Database:
     def column(self, query, *arguments):
         return [value for (value,) in self.run(query, *arguments)]
 
+    def messages(self, query, *arguments):
+        """The rows of a query, and the notices and warnings that came with them."""
+        self.connection.notices.clear()
+        return self.run(query, *arguments), list(self.connection.notices)
+
     def error(self, query, *arguments):
         """The SQLSTATE and the whole text of the error that the query must raise."""
         with pytest.raises(psycopg2.Error) as caught:

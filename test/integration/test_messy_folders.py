@@ -19,13 +19,6 @@ INVALID = {
 }
 
 
-def messages(db, query, level=""):
-    """The rows of a query, and what the server said beside them."""
-    db.connection.notices = []
-    rows = db.run(query)
-    return rows, [text for text in db.connection.notices if text.startswith(level)]
-
-
 @pytest.fixture
 def folder():
     return f"folder{next(NUMBERS)}"
@@ -62,7 +55,7 @@ def test_an_invalid_file_is_named_with_the_way_out(db, folder, name):
 def test_each_skipped_file_gets_one_warning(db, messy, query, expected, mode):
     table = db.table(messy, "n numeric", skip_invalid_files="true")
     with db.settings(mode):
-        rows, warnings = messages(db, query.format(t=table))
+        rows, warnings = db.messages(query.format(t=table))
     assert [value for (value,) in rows] == expected
     assert [sum(name in text for text in warnings) for name in INVALID] == [1] * len(warnings)
 
@@ -70,7 +63,7 @@ def test_each_skipped_file_gets_one_warning(db, messy, query, expected, mode):
 def test_skipping_serves_inference_explain_and_analyze(db, messy):
     table = db.table(messy, skip_invalid_files="true", sorted="n")
     assert db.types(table) == {"n": "integer"}
-    assert messages(db, f"EXPLAIN SELECT * FROM {table} JOIN {table} u USING (n)")[1] == []
+    assert db.messages(f"EXPLAIN SELECT * FROM {table} JOIN {table} u USING (n)")[1] == []
     assert db.scan(f"TABLE {table}")["Invalid Files Skipped"] == len(INVALID)
     assert db.column(f"TABLE {table} ORDER BY n") == [1, 2, 3]
     db.run(f"ANALYZE {table}")
@@ -82,7 +75,7 @@ def test_a_file_is_read_once_it_is_finished(db, folder):
     table = db.table(db.directory / folder, "n int", skip_invalid_files="true")
     assert db.value(f"SELECT count(*) FROM {table}") == 0
     db.save(WHOLE, f"{folder}/x.parquet")
-    assert messages(db, f"SELECT count(*) FROM {table}") == ([(100,)], [])
+    assert db.messages(f"SELECT count(*) FROM {table}") == ([(100,)], [])
 
 
 def test_a_damaged_page_is_no_reason_to_skip_a_file(db):
@@ -99,7 +92,7 @@ def test_invalid_objects_in_a_bucket_are_skipped(db, minio):
         server=db.server(minio.keys, endpoint=minio.endpoint, region=REGION),
         skip_invalid_files="true",
     )
-    rows, warnings = messages(db, f"SELECT sum(n) FROM {table}")
+    rows, warnings = db.messages(f"SELECT sum(n) FROM {table}")
     assert rows == [(3,)] and len(warnings) == len(INVALID)
 
 
@@ -113,8 +106,7 @@ def test_one_notice_explains_all_conflicts(db, folder):
     for i in range(5):
         write_types(db, f"{folder}/old{i}", id="int32", code="int64", price="int64")
     odd = write_types(db, f"{folder}/odd", id="int64", code="string", price="double")
-    _, (notice,) = messages(
-        db,
+    _, (notice,) = db.messages(
         f"CREATE FOREIGN TABLE drift () SERVER parquet OPTIONS (filename '{db.directory / folder}')",
     )
     assert notice.startswith('NOTICE:  the files of "drift" disagree on the types of 2 columns')
@@ -131,16 +123,15 @@ def test_a_column_that_a_later_file_has_is_not_missing(db, folder, query):
         )
     db.save(b"", f"{folder}/year=2025/unread.parquet")
     table = db.table(db.directory / folder, "id int, late int, year int", skip_invalid_files="on")
-    assert messages(db, f"SELECT * FROM {table} {query}") == ([(1, None, 2020)], [])
+    assert db.messages(f"SELECT * FROM {table} {query}") == ([(1, None, 2020)], [])
     db.run(f"ALTER FOREIGN TABLE {table} ADD lat int")
-    (warning,) = messages(db, f"SELECT * FROM {table} {query}")[1]
+    (warning,) = db.messages(f"SELECT * FROM {table} {query}")[1]
     assert 'column "lat" is not in any file' in warning
 
 
 def import_from(db, folder, options=""):
     db.run(f"CREATE SCHEMA IF NOT EXISTS {folder}")
-    _, said = messages(
-        db,
+    _, said = db.messages(
         f"IMPORT FOREIGN SCHEMA x FROM SERVER parquet INTO {folder} "
         f"OPTIONS (filename '{db.directory / folder}' {options})",
     )

@@ -48,6 +48,7 @@ typedef struct ColumnBinding {
      * The query uses only fields of this column, so it is loaded only for tuples and deferred rows.
      */
     bool is_fallback;
+    bool is_screened; /* a value may not fit the column, and is then no error; see screening.h */
 } ColumnBinding;
 
 #endif

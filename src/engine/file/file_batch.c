@@ -53,6 +53,19 @@ void file_batch_set_rows(FileBatch *batch, int row_group, RowSet rows) {
     batch->prefix_limit = batch->excess_prefix_bytes = 0;
 }
 
+Scalar file_batch_stored_value(const FileBatch *batch, int index, uint32_t row, Arena *arena) {
+    const SchemaNode *leaf = batch->columns[index].binding->node;
+    ReadContext read = {decompressor_create(arena), buffer_in(arena), false,
+                        batch->read.use_page_index};
+    ColumnReader *reader = ARENA_NEW(arena, ColumnReader, 1);
+    Scratch scratch = scratch_in(arena);
+    chunk_cursor_init(&reader->cursor, &read, arena);
+    column_reader_open(reader, file_batch_chunk(batch, batch->row_group, leaf));
+    Vector stored = column_reader_read(reader, &(RowSet){row_set_at(&batch->rows, row), .count = 1},
+                                       &scratch, &(bool){false});
+    return values_get(stored.values, leaf_form(leaf), vector_position(&stored, 0));
+}
+
 ColumnReader *file_batch_reader(FileBatch *batch, int index) {
     FileColumn *column = &batch->columns[index];
     if (!column->reader) {
@@ -330,6 +343,32 @@ ColumnVectors file_batch_column(FileBatch *batch, int index) {
     FileColumn *column = &batch->columns[index];
     column->natural.codes = typed->codes;
     return (ColumnVectors){column->natural_is_typed ? *typed : column->natural, *typed};
+}
+
+static void null_flat_rows(Vector *rows, const uint8_t *kept, uint32_t count, Scratch *scratch) {
+    uint8_t *flags = vector_own_flags(rows, count, scratch);
+    for (uint32_t i = 0; i < count; i++)
+        flags[i] = kept[i] ? flags[i] : FLAG_NULL;
+}
+
+void file_batch_null_except(FileBatch *batch, int index, const uint8_t *kept) {
+    FileColumn *column = &batch->columns[index];
+    Vector *rows = &batch->base.columns[index].rows;
+    Scratch *scratch = &batch->base.scratch;
+    uint32_t count = batch->rows.count;
+    if (!rows->codes) {
+        null_flat_rows(rows, kept, count, scratch);
+        if (!column->natural_is_typed)
+            null_flat_rows(&column->natural, kept, count, scratch);
+        return;
+    }
+    /* The last entry is NULL. That holds for a constant too, if it does not fit. */
+    uint32_t *codes = SCRATCH_ARRAY(scratch, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        codes[i] = kept[i] ? rows->codes[i] : rows->entries - 1;
+    rows->codes = codes;
+    rows->flags = batch->base.columns[index].entries.flags;
+    column->natural.flags = column->natural_entries.flags;
 }
 
 static void narrow_natural(FileColumn *column, const uint16_t *kept, uint32_t count,

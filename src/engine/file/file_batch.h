@@ -74,6 +74,15 @@ void file_batch_set_rows(FileBatch *batch, int row_group, RowSet rows);
 /* Works like batch_column(), but also returns the values before the cast. */
 ColumnVectors file_batch_column(FileBatch *batch, int column);
 
+/* Makes a loaded column NULL in each row where `kept` is 0. */
+void file_batch_null_except(FileBatch *batch, int column, const uint8_t *kept);
+
+/*
+ * Reads one row's value again, as it is stored, for a message. The column must be bound to a leaf,
+ * and the value must not be NULL. The batch stays as it is.
+ */
+Scalar file_batch_stored_value(const FileBatch *batch, int column, uint32_t row, Arena *arena);
+
 /* Returns whether the footer lists DELTA_BYTE_ARRAY for the column in the current row group. */
 bool file_batch_shares_prefixes(const FileBatch *batch, int column);
 
@@ -85,6 +94,11 @@ void file_batch_load_dictionary(FileBatch *batch, int column);
 
 /* Returns how many pages of the current row group were skipped; see chunk_cursor_take_skipped(). */
 int64_t file_batch_take_skipped_pages(FileBatch *batch, bool whole_row_group);
+
+/* Returns the place of one of the batch's rows in its file. */
+static inline int64_t file_batch_row_number(const FileBatch *batch, uint32_t row) {
+    return batch->footer->row_groups[batch->row_group].first_row + row_set_at(&batch->rows, row);
+}
 
 static inline ChunkRef file_batch_chunk(const FileBatch *batch, int row_group,
                                         const SchemaNode *leaf) {

@@ -37,10 +37,17 @@ void pruner_release(Pruner *pruner) {
     pruner->batch = NULL;
 }
 
+bool pruner_uses_column(const Pruner *pruner, int column) {
+    for (int i = 0; i < pruner->column_count; i++)
+        if (pruner->columns[i] == column)
+            return true;
+    return false;
+}
+
 static ValueRange range_of_row_numbers(Pruner *pruner, const FileColumn *column, int row_group,
                                        RowRange rows) {
     int64_t before = pruner->batch->footer->row_groups[row_group].first_row;
-    ValueRange numbers = {false,
+    ValueRange numbers = {!column->binding->keeps_nulls,
                           false,
                           true,
                           true,

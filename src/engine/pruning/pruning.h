@@ -43,6 +43,9 @@ void pruner_init(Pruner *pruner, FileBatch *batch, const FilterList *filters, co
                  int cutoff_count, bool use_statistics);
 void pruner_release(Pruner *pruner);
 
+/* Returns whether a filter or a cutoff uses the column. */
+bool pruner_uses_column(const Pruner *pruner, int column);
+
 /* Puts a row group under consideration, by setting `ranges` from its chunks' statistics. */
 void pruner_consider_row_group(Pruner *pruner, int row_group);
 

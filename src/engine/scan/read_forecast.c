@@ -44,14 +44,6 @@ int64_t ranges_size(const ByteBuffer *ranges) {
     return size;
 }
 
-/* Returns whether a filter or a cutoff uses the column. */
-static bool is_deciding(const Forecaster *forecaster, int column) {
-    for (int i = 0; i < forecaster->pruner.column_count; i++)
-        if (forecaster->pruner.columns[i] == column)
-            return true;
-    return false;
-}
-
 static bool is_loaded_whole(const Forecaster *forecaster, const HeldFile *file) {
     return file->opened.source->size <= forecaster->setup->whole_file_limit;
 }
@@ -66,8 +58,8 @@ void forecast_list_indexes(const Forecaster *forecaster, const HeldFile *file, i
             const ColumnChunk *chunk =
                 footer_chunk(file->opened.footer, row_group, binding->leaves[leaf]);
             *BUFFER_PUSH(ranges, FileRange) = chunk->offset_index;
-            if (binding->kind == BOUND_TO_LEAF && leaf == 0 && is_deciding(forecaster, column) &&
-                chunk->data_page_count != 1)
+            if (binding->kind == BOUND_TO_LEAF && leaf == 0 &&
+                pruner_uses_column(&forecaster->pruner, column) && chunk->data_page_count != 1)
                 *BUFFER_PUSH(ranges, FileRange) = chunk->column_index;
         }
     }
@@ -126,9 +118,9 @@ static void list_needs(Forecaster *forecaster, const Assignment *assignment, boo
                 (FileRange){0, forecaster->batch.source->size};
             return;
         }
-        if (!has_deciding || is_deciding(forecaster, column))
+        if (!has_deciding || pruner_uses_column(&forecaster->pruner, column))
             add_column(forecaster, column, as_one, &needs->deciding);
-        else if (!forecaster->query->reads_only_deciding)
+        else if (!forecaster->query->reads_only_deciding || forecaster->setup->drops_misfits)
             add_column(forecaster, column, as_one, &needs->others);
     }
 }

@@ -1,6 +1,7 @@
 #include "engine/scan/scan.h"
 
 #include "engine/scan/scan_batches.h"
+#include "engine/scan/screening.h"
 #include "engine/top_n/top_rows.h"
 
 static bool give_next(BatchSource *source) {
@@ -79,7 +80,7 @@ static int64_t count_rows(BatchSource *source) {
     FileScan *scan = (FileScan *)source;
     uint64_t total = 0;
     while (scan_find_rows(scan)) {
-        bool all_rows_pass = true;
+        bool all_rows_pass = !screening_may_drop_rows(scan);
         for (int i = 0; i < scan->query.filters.count; i++)
             all_rows_pass &= scan->query.filters.filters[i].holds_for_file;
         if (all_rows_pass) {

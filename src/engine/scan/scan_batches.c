@@ -1,5 +1,7 @@
 #include "engine/scan/scan_batches.h"
 
+#include "engine/scan/screening.h"
+
 /* Batches of long values have fewer rows, so that they keep few pages and values in memory. */
 #define BATCH_BYTES (2 << 20)
 #define BATCH_NESTED_VALUES (32 << 10)
@@ -106,7 +108,7 @@ static void shrink_batches(FileScan *scan, const RowSet *rows) {
 /*
  * Starts a batch, and runs the kernels of the cutoffs and filters on it. Returns false when its
  * strings prove too long, and a smaller batch must be tried. Kernels neither fail nor have the host
- * evaluate anything, so the discarded attempt has no visible effect.
+ * evaluate a qual, so the discarded attempt has no visible effect.
  */
 static bool try_batch(FileScan *scan) {
     FileBatch *batch = &scan->batch;
@@ -114,6 +116,7 @@ static bool try_batch(FileScan *scan) {
     host_poll();
     file_batch_set_rows(batch, batch->row_group, rows);
     batch->prefix_limit = scan->shares_prefixes ? 2 * BATCH_BYTES : 0;
+    uint32_t misfits = screen_deciding_columns(scan);
 
     /*
      * A cutoff is usually the most selective test, so it runs before the filters. Only rows that
@@ -133,7 +136,7 @@ static bool try_batch(FileScan *scan) {
     scan->setup.counters[COUNT_ROWS_CUT_OFF] += cut;
     scan->setup.counters[COUNT_ROWS_WITHOUT_PARTNER] += without_partner;
     scan->setup.counters[COUNT_ROWS_FILTERED] +=
-        rows.count - cut - without_partner - batch->rows.count;
+        rows.count - misfits - cut - without_partner - batch->rows.count;
     return true;
 }
 
@@ -141,6 +144,7 @@ void scan_read_batch(FileScan *scan) {
     FileBatch *batch = &scan->batch;
     while (!try_batch(scan))
         continue;
+    screen_other_columns(scan);
     uint32_t before = batch->rows.count;
     if (scan->query.settles_filters)
         filters_settle(&scan->query.filters, &batch->base);

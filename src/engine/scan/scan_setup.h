@@ -33,6 +33,7 @@ typedef enum ScanCounter {
     COUNT_RETRIES,
     COUNT_WAIT_MICROS,
     COUNT_INVALID_FILES,
+    COUNT_MISFITS, /* values that were made NULL, or rows that were dropped for one */
     /* The rest are kept for the operators above a scan. */
     COUNT_BYTES_SPILLED,
     COUNT_GROUPS_EXCHANGED,
@@ -70,6 +71,13 @@ typedef struct ScanSetup {
      * for it.
      */
     bool (*announce_file)(void *host, int file);
+
+    /*
+     * Clears `fits` for each row of the batch whose value does not fit the column, and returns true
+     * if there was one. It is NULL if no column is ever screened.
+     */
+    bool (*find_misfits)(void *host, int column, uint8_t *fits);
+    bool drops_misfits; /* their rows are dropped; otherwise the values become NULL */
 } ScanSetup;
 
 /* What one pass over the files looks for. */

@@ -61,6 +61,7 @@ static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(read_mode, OPTION_CHOICE), {"auto", "whole", "range"}},
     {TABLE_OPTION(missing_columns, OPTION_CHOICE), {"warn", "null", "error"}},
     {TABLE_OPTION(invalid_text, OPTION_CHOICE), {"error", "replace"}},
+    {TABLE_OPTION(on_error, OPTION_CHOICE), {"error", "null", "skip"}},
     {TABLE_OPTION(max_open_files, OPTION_COUNT)},
     {TABLE_OPTION(use_statistics, OPTION_SWITCH)},
     {TABLE_OPTION(verify_checksums, OPTION_SWITCH)},

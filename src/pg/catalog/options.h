@@ -12,6 +12,7 @@
 typedef enum ReadMode { READ_AUTO, READ_WHOLE, READ_RANGE } ReadMode;
 typedef enum MissingColumns { MISSING_WARN, MISSING_NULL, MISSING_ERROR } MissingColumns;
 typedef enum InvalidText { INVALID_TEXT_ERROR, INVALID_TEXT_REPLACE } InvalidText;
+typedef enum OnError { ON_ERROR_FAIL, ON_ERROR_NULL, ON_ERROR_SKIP } OnError;
 typedef enum ColumnSource { SOURCE_DATA, SOURCE_FILENAME, SOURCE_ROW_NUMBER } ColumnSource;
 
 /* How a numeric without a declared scale is written. */
@@ -60,6 +61,7 @@ typedef struct TableOptions {
     int read_mode;       /* ReadMode */
     int missing_columns; /* MissingColumns */
     int invalid_text;    /* InvalidText */
+    int on_error;        /* OnError */
     int max_open_files;  /* 0 when not set */
     bool use_statistics;
     bool verify_checksums;

@@ -1,12 +1,18 @@
 #include "pg/catalog/privileges.h"
 
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_foreign_server.h"
+#include "catalog/pg_inherits.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rls.h"
 #include "utils/syscache.h"
 
 #include "pg/host/host.h"
@@ -103,4 +109,38 @@ List *mapping_of(Oid role, Oid server) {
 bool is_parquet_table(Oid relation) {
     return get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE &&
            is_parquet_server(GetForeignTable(relation)->serverid);
+}
+
+static List *with_ancestors(Oid relation) {
+    List *family = list_make1_oid(relation);
+    Relation inherits = table_open(InheritsRelationId, AccessShareLock);
+    for (int i = 0; i < list_length(family); i++) {
+        ScanKeyData child;
+        ScanKeyInit(&child, Anum_pg_inherits_inhrelid, BTEqualStrategyNumber, F_OIDEQ,
+                    ObjectIdGetDatum(list_nth_oid(family, i)));
+        SysScanDesc scan =
+            systable_beginscan(inherits, InheritsRelidSeqnoIndexId, true, NULL, 1, &child);
+        for (HeapTuple tuple; (tuple = systable_getnext(scan));)
+            family =
+                list_append_unique_oid(family, ((Form_pg_inherits)GETSTRUCT(tuple))->inhparent);
+        systable_endscan(scan);
+    }
+    table_close(inherits, AccessShareLock);
+    return family;
+}
+
+bool may_see_all_values(Oid relation, const char *column) {
+    bool is_granted = false;
+    ListCell *cell;
+    foreach (cell, with_ancestors(relation)) {
+        Oid table = lfirst_oid(cell);
+        AttrNumber attribute = get_attnum(table, column);
+        if (check_enable_rls(table, InvalidOid, true) == RLS_ENABLED)
+            return false;
+        is_granted |=
+            attribute > 0 &&
+            (pg_class_aclcheck(table, GetUserId(), ACL_SELECT) == ACLCHECK_OK ||
+             pg_attribute_aclcheck(table, attribute, GetUserId(), ACL_SELECT) == ACLCHECK_OK);
+    }
+    return is_granted;
 }

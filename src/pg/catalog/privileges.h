@@ -45,4 +45,10 @@ List *mapping_of(Oid role, Oid server);
 
 Oid relation_owner(Oid relation);
 
+/*
+ * Tells whether the current user could select any value of a table's column, from the table itself
+ * or through a parent. That is not so under a parent's row security, or through a view alone.
+ */
+bool may_see_all_values(Oid relation, const char *column);
+
 #endif

@@ -216,16 +216,16 @@ static bool is_about_json_escape(const ErrorData *error) {
            (strstr(error->detail, "\\u0000") || strstr(error->detail, "surrogate"));
 }
 
-void rethrow_at(Place place, MemoryContext context) {
-    MemoryContextSwitchTo(context);
-    ErrorData *error = CopyErrorData();
+bool error_is_misfit(const ErrorData *error) {
     int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
-    bool is_about_value = category == ERRCODE_DATA_EXCEPTION ||
-                          category == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION ||
-                          category == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
-    if (!is_about_value || strstr(error->message, place.file))
-        PG_RE_THROW();
-    FlushErrorState();
+    return category == ERRCODE_DATA_EXCEPTION || category == ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION;
+}
+
+void error_add_place(ErrorData *error, Place place) {
+    if ((!error_is_misfit(error) &&
+         ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED) ||
+        strstr(error->message, place.file))
+        return;
     error->message = psprintf("%s in %s", error->message, describe_place(place));
     if (error->sqlerrcode == ERRCODE_CHARACTER_NOT_IN_REPERTOIRE && !error->hint)
         error->hint = pstrdup(
@@ -233,6 +233,13 @@ void rethrow_at(Place place, MemoryContext context) {
     if (is_about_json_escape(error) && !error->hint)
         error->hint = pstrdup(
             "Declare the column as text, or set the table option invalid_text to 'replace'.");
+}
+
+void rethrow_at(Place place, MemoryContext context) {
+    MemoryContextSwitchTo(context);
+    ErrorData *error = CopyErrorData();
+    FlushErrorState();
+    error_add_place(error, place);
     ReThrowError(error);
 }
 

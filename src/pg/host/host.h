@@ -39,9 +39,15 @@ char *describe_place(Place place);
 /* Tells whether host_fail() raised the error for this failure, which must be one with a hint. */
 bool error_is_failure(const ErrorData *error, Failure failure);
 
+/* Tells whether the error is of a class that says that a value does not fit its type. */
+bool error_is_misfit(const ErrorData *error);
+
+/* Adds the place to the message of an error that is about a value, and leaves any other alone. */
+void error_add_place(ErrorData *error, Place place);
+
 /*
  * Call this inside PG_CATCH, with the memory context that was current before PG_TRY. It throws the
- * error again, with the place added to the message if the error is about a value.
+ * error again, after error_add_place().
  */
 _Noreturn void rethrow_at(Place place, MemoryContext context);
 

@@ -382,7 +382,7 @@ Survey survey_table(PlannerInfo *root, RelOptInfo *rel, Oid relation, List *attr
         AllocSetContextCreate(CurrentMemoryContext, "parquet_fdw survey", ALLOCSET_DEFAULT_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(context);
     Store *store = store_take_over(ticket, relation, rel->userid);
-    Table *table = table_of_relation(relation, store, attributes, NULL);
+    Table *table = table_for_query(relation, store, attributes, NULL);
     List *expressions = list_concat(get_actual_clauses(quals), outputs);
     for (int i = 0; i < list_length(keys); i++)
         expressions = lappend(expressions, ((SurveyKey *)list_nth(keys, i))->expr);

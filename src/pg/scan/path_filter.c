@@ -18,7 +18,7 @@ static void take_path_values(Table *table, const ListedPath *listed, ValueRange 
         const TableColumn *column = &table->columns[i];
         NullableDatum value;
         is_unknown[i] = i >= table->attribute_count || !column->wants_statistics ||
-                        !path_column_value(column, listed, &values, &value);
+                        !path_column_value(column, listed, &values, &value, &(ErrorData *){NULL});
         if (is_unknown[i]) {
             ranges[i] = range_of_anything(table->layout.types[i]);
             continue;

@@ -42,6 +42,7 @@ void explain_executed_pruning(const FileList *files, const int64_t *counters,
                    explain);
     explain_count("Directories Pruned", files->directories_pruned, explain);
     explain_count("Invalid Files Skipped", counters[COUNT_INVALID_FILES], explain);
+    explain_count("Values That Did Not Fit", counters[COUNT_MISFITS], explain);
     explain_count("Groups Pruned by Bloom Filter", counters[COUNT_PRUNED_BY_BLOOM], explain);
     explain_count("Groups Pruned by Page Index", counters[COUNT_PRUNED_BY_PAGE_INDEX], explain);
     explain_count("Groups Pruned by Top-N", counters[COUNT_PRUNED_BY_CUTOFF], explain);
@@ -74,7 +75,7 @@ void explain_requests(const PlannedPruning *planned, const Table *table, const i
 void explain_scan_details(const ScanOperator *plan, const Table *table, const ScanState *node,
                           ExplainState *explain) {
     List *columns = NIL, *obstacles = NIL;
-    for (int i = 0; i < table->attribute_count; i++)
+    for (int i = 0; i < table->layout.output_count; i++)
         columns = lappend(columns, (void *)quote_identifier(table->columns[i].name));
     if (columns || explain->format != EXPLAIN_FORMAT_TEXT)
         ExplainPropertyList("Columns Read", columns, explain);

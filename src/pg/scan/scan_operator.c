@@ -8,6 +8,7 @@
 
 #include "pg/host/host.h"
 #include "pg/scan/first_row.h"
+#include "pg/scan/misfits.h"
 #include "pg/scan/path_filter.h"
 #include "pg/scan/scan_explain.h"
 #include "pg/store/store_handover.h"
@@ -296,6 +297,7 @@ static void end(OperatorState *state) {
     reader_release(scan->reader);
     if (IsParallelWorker())
         return;
+    misfits_notice(scan->table, scan->counters[COUNT_MISFITS]);
     warn_of_missing_columns(scan->table, &scan->files, scan->literal_paths,
                             !scan->has_finished_pass);
 }
@@ -385,7 +387,7 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
     ScanOperatorState *scan = palloc(sizeof *scan);
     base.methods = &methods;
     *scan = (ScanOperatorState){
-        base, plan, table_of_relation(plan->relation, store, plan->attributes, estate),
+        base, plan, table_for_query(plan->relation, store, plan->attributes, estate),
         .never_true = {list_make1(makeBoolConst(false, false)), list_make1_int(true)}};
     table_apply_numeric_fits(scan->table, plan->numeric_fits);
     table_use_fields(scan->table, list_concat_copy(plan->quals, plan->outputs),
@@ -393,7 +395,7 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
     if (can_settle_quals(plan->relation, plan->attributes, plan->quals))
         scan->base.settled_layout = &scan->table->layout;
     scan->reader = reader_create(scan->table, scan->counters);
-    avoid_parallel_mode_for_keys(estate->es_plannedstmt, plan->relation);
+    avoid_parallel_mode(estate->es_plannedstmt, plan->relation, plan->attributes);
     /* files_func need not be safe in parallel mode, so call it before that mode begins. */
     if (estate->es_plannedstmt->parallelModeNeeded && !IsParallelWorker() &&
         !(flags & EXEC_FLAG_EXPLAIN_ONLY))

@@ -4,6 +4,7 @@
 
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
+#include "pg/scan/misfits.h"
 #include "pg/scan/path_filter.h"
 #include "pg/store/invalid_files.h"
 
@@ -19,27 +20,38 @@ static DatumRule rule_for(BatchInput *input, int column) {
                        maker->nested || maker->leaf.has_constraints};
 }
 
-/* Makes a Datum that kernels cannot. An error is thrown again with its file and column. */
+static Datum make_value(const TableReader *reader, int column, const ColumnVectors *vectors,
+                        uint32_t row, bool *is_null, Scratch *memory) {
+    const ColumnMaker *maker = reader_maker(reader, column);
+    const TableColumn *declared = &reader->table->columns[column];
+    uint32_t position = vector_position(&vectors->typed, row);
+    if (!maker->nested)
+        return leaf_maker_make(&maker->leaf, vectors, position, is_null, memory);
+    /* The leaves still have a nested value that screening has made NULL. */
+    *is_null = declared->is_screened && !declared->null_refusal &&
+               vector_flag(&vectors->natural, position) == FLAG_NULL;
+    return *is_null ? 0
+                    : nested_maker_make(maker->nested, &reader->scan->batch, column, row, is_null,
+                                        memory);
+}
+
+/* Makes a Datum that kernels cannot. An error is thrown again with the place of its value. */
 static Datum make_datum(BatchInput *input, int column, uint32_t row, bool *is_null,
                         Scratch *memory) {
-    const TableReader *reader = (TableReader *)input;
-    FileBatch *batch = &reader->scan->batch;
-    ColumnVectors vectors = file_batch_column(batch, column);
-    const ColumnMaker *maker = reader_maker(reader, column);
+    TableReader *reader = (TableReader *)input;
+    ColumnVectors vectors = file_batch_column(&reader->scan->batch, column);
+    if (reader->is_screening)
+        return make_value(reader, column, &vectors, row, is_null, memory);
     MemoryContext context = CurrentMemoryContext;
     volatile Datum value = 0;
     PG_TRY();
-    {
-        value = maker->nested
-                    ? nested_maker_make(maker->nested, batch, column, row, is_null, memory)
-                    : leaf_maker_make(&maker->leaf, &vectors, vector_position(&vectors.typed, row),
-                                      is_null, memory);
-    }
+    { value = make_value(reader, column, &vectors, row, is_null, memory); }
     PG_CATCH();
     {
-        rethrow_at((Place){batch->source->name, batch->row_group,
-                           (const char *)reader->table->columns[column].name_in_file.data},
-                   context);
+        MemoryContextSwitchTo(context);
+        ErrorData *error = CopyErrorData();
+        FlushErrorState();
+        ReThrowError(misfit_describe(reader, column, row, error));
     }
     PG_END_TRY();
     return value;
@@ -126,7 +138,9 @@ static void create_scan(TableReader *reader) {
                        file_list_has_remote(&reader->files)
                            ? Max((int64)settings.remote_buffer_kb * 1024 / reader->buffer_shares, 1)
                            : 0,
-                       announce_file};
+                       announce_file,
+                       table->options.on_error == ON_ERROR_FAIL ? NULL : misfits_find,
+                       table->options.on_error == ON_ERROR_SKIP};
     reader->scan = scan_create(&setup, arena_of(reader->context));
     reader->columns_with_statistics = table->columns_with_statistics;
     batch_input_use_arena(&reader->input, reader->scan->arena);

@@ -32,8 +32,12 @@ typedef struct TableReader {
     Table *table;
     int64_t *counters;
     MemoryContext context;
-    int buffer_shares; /* how many readers work side by side, and share the remote buffer */
-    bool reports_omissions;
+    int buffer_shares;      /* how many readers work side by side, and share the remote buffer */
+    bool reports_omissions; /* it counts misfits, and warns of skipped files */
+    bool is_screening;      /* errors in making Datums are being caught */
+    /* If set, it is told of each misfit that screening finds, in place of the counter. */
+    void (*on_misfit)(struct TableReader *reader, int column, uint32_t row, ErrorData *error);
+    void *misfit_context;
     ScanPass *pass; /* NULL before the first */
 
     FileScan *scan; /* NULL until a pass starts, and after reader_release() */

@@ -110,9 +110,11 @@ static ColumnBinding bind_constant(Binder *binder, int index, NullableDatum valu
 
 /* Binds the column to NULL, and fails if its domain does not allow that. */
 static ColumnBinding bind_null(Binder *binder, int index, ColumnMaker *maker) {
-    Oid type = binder->table->columns[index].declared.id;
-    if (type_has_constraints(type))
-        domain_check(0, true, type, NULL, NULL);
+    const TableColumn *column = &binder->table->columns[index];
+    if (column->is_screened)
+        maker->misfit = column->null_refusal;
+    else if (type_has_constraints(column->declared.id))
+        domain_check(0, true, column->declared.id, NULL, NULL);
     return bind_constant(binder, index, (NullableDatum){.isnull = true}, maker);
 }
 
@@ -215,10 +217,12 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
         binder->table->was_found[index] |= binder->matches[index].node != NULL;
         return bind_constant(binder, index, value, maker);
     }
-    bool is_in_path = path_column_value(column, binder->listed, &binder->path_values, &value);
+    bool is_in_path =
+        path_column_value(column, binder->listed, &binder->path_values, &value, &maker->misfit);
     if (!is_in_path && !binder->matches[index].node && column->source == SOURCE_DATA) {
-        note_missing_column(binder->table, index, &binder->context.footer->schema,
-                            binder->listed->path);
+        if (!table_only_screens(binder->table, index))
+            note_missing_column(binder->table, index, &binder->context.footer->schema,
+                                binder->listed->path);
         return bind_null(binder, index, maker);
     }
     binder->table->was_found[index] = true;
@@ -230,6 +234,21 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
     if (is_in_path)
         return bind_constant(binder, index, value, maker);
     return (binder->matches[index].node ? bind_node : bind_row_number)(binder, index, maker);
+}
+
+static ColumnBinding with_screening(Binder *binder, int index, ColumnBinding binding,
+                                    ColumnMaker *maker) {
+    const Table *table = binder->table;
+    if (!table->columns[index].is_screened)
+        return binding;
+    binding.is_screened = binding.kind == BOUND_TO_CONSTANT
+                              ? maker->misfit != NULL
+                              : maker->nested || leaf_maker_may_fail(&maker->leaf);
+    if (!binding.is_screened && table_only_screens(table, index))
+        return bind_constant(binder, index, (NullableDatum){.isnull = true}, maker);
+    if (binding.is_screened && table->options.on_error == ON_ERROR_NULL)
+        binding.keeps_nulls = false;
+    return binding;
 }
 
 OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, Arena *arena) {
@@ -256,7 +275,8 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
     ColumnBinding *bindings = ARENA_NEW(arena, ColumnBinding, table->layout.column_count);
     bound->makers = ARENA_NEW(arena, ColumnMaker, table->layout.column_count);
     for (int i = 0; i < table->attribute_count; i++)
-        bindings[i] = bind_column(&binder, i, &bound->makers[i]);
+        bindings[i] = with_screening(&binder, i, bind_column(&binder, i, &bound->makers[i]),
+                                     &bound->makers[i]);
     for (int i = table->attribute_count; i < table->layout.column_count; i++)
         bindings[i] = bind_field(
             &binder, list_nth(table->layout.fields, i - table->attribute_count), bindings);

@@ -38,6 +38,7 @@ typedef struct ColumnMaker {
     LeafMaker leaf; /* also for row numbers */
     NestedMaker *nested;
     NullableDatum constant;
+    ErrorData *misfit; /* why the constant of a screened column does not fit, and so is NULL */
 } ColumnMaker;
 
 typedef struct BoundFile {

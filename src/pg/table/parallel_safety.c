@@ -8,6 +8,7 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "foreign/fdwapi.h"
+#include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
@@ -17,13 +18,22 @@
 #include "utils/typcache.h"
 
 #include "pg/keys/key_function.h"
+#include "pg/table/table.h"
 
 static bool is_unsafe_function(Oid function, void *unused) {
     return func_parallel(function) != PROPARALLEL_SAFE;
 }
 
-/* Returns the types to which a user has defined a cast that workers may not run. */
-static List *targets_of_unsafe_casts(void) {
+static bool is_unsafe_cast(const FormData_pg_cast *cast) {
+    return is_unsafe_function(cast->castfunc, NULL);
+}
+
+static bool is_from_built_in_type(const FormData_pg_cast *cast) {
+    return cast->castsource < FirstGenbkiObjectId;
+}
+
+/* Returns the target of each cast that has a user's function, and passes the test. */
+static List *targets_of_user_casts(bool (*test)(const FormData_pg_cast *cast)) {
     List *targets = NIL;
     ScanKeyData is_not_built_in;
     ScanKeyInit(&is_not_built_in, Anum_pg_cast_oid, BTGreaterEqualStrategyNumber, F_OIDGE,
@@ -32,7 +42,7 @@ static List *targets_of_unsafe_casts(void) {
     SysScanDesc scan = systable_beginscan(casts, CastOidIndexId, true, NULL, 1, &is_not_built_in);
     for (HeapTuple tuple; (tuple = systable_getnext(scan));) {
         Form_pg_cast cast = (Form_pg_cast)GETSTRUCT(tuple);
-        if (OidIsValid(cast->castfunc) && is_unsafe_function(cast->castfunc, NULL))
+        if (OidIsValid(cast->castfunc) && test(cast))
             targets = lappend_oid(targets, cast->casttarget);
     }
     systable_endscan(scan);
@@ -93,13 +103,28 @@ static bool is_unsafe_type(Oid type, List *unsafe_targets) {
     }
 }
 
+/* Catching an error of a user's code takes a subtransaction, which parallel mode forbids. */
+static bool may_catch_user_errors(Oid relation, List *attributes) {
+    if (table_options_from(GetForeignTable(relation)->options).on_error == ON_ERROR_FAIL)
+        return false;
+    List *targets = targets_of_user_casts(is_from_built_in_type);
+    ListCell *cell;
+    foreach (cell, attributes_to_read(relation, attributes)) {
+        Oid type = get_atttype(relation, (AttrNumber)lfirst_int(cell));
+        if (type >= FirstGenbkiObjectId || list_member_oid(targets, type) ||
+            list_member_oid(targets, get_element_type(type)))
+            return true;
+    }
+    return false;
+}
+
 bool columns_are_parallel_safe(Oid relation, List *attributes) {
-    List *unsafe_targets = attributes ? targets_of_unsafe_casts() : NIL;
+    List *unsafe_targets = attributes ? targets_of_user_casts(is_unsafe_cast) : NIL;
     ListCell *cell;
     foreach (cell, attributes)
         if (is_unsafe_type(get_atttype(relation, (AttrNumber)lfirst_int(cell)), unsafe_targets))
             return false;
-    return true;
+    return !may_catch_user_errors(relation, attributes);
 }
 
 bool keys_are_parallel_safe(PlannerInfo *root, Oid relation) {
@@ -114,12 +139,13 @@ bool keys_are_parallel_safe(PlannerInfo *root, Oid relation) {
  * The planner cannot be told of this hazard, because it decides whether a query is parallel safe
  * before it calls any wrapper. Clearing the flag this late works because the executor reads it only
  * after all nodes have begun, and any plan can run without workers. A cached plan keeps the change.
- * That is right until the function is altered, which discards the plan.
+ * That is right until the function or the table is altered, which discards the plan.
  */
-void avoid_parallel_mode_for_keys(PlannedStmt *plan, Oid relation) {
+void avoid_parallel_mode(PlannedStmt *plan, Oid relation, List *attributes) {
     if (!plan->parallelModeNeeded)
         return;
     Oid function = key_function_of_server(GetForeignServerIdByRelId(relation));
-    if (OidIsValid(function) && func_parallel(function) == PROPARALLEL_UNSAFE)
+    if ((OidIsValid(function) && func_parallel(function) == PROPARALLEL_UNSAFE) ||
+        may_catch_user_errors(relation, attributes))
         plan->parallelModeNeeded = false;
 }

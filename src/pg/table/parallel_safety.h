@@ -18,9 +18,10 @@ bool columns_are_parallel_safe(Oid relation, List *attributes);
 bool keys_are_parallel_safe(PlannerInfo *root, Oid relation);
 
 /*
- * A PARALLEL UNSAFE key function may not run even in the leader of a parallel query, and another
- * table may have made the plan parallel. This then makes the whole plan run without workers.
+ * A PARALLEL UNSAFE key function may not run even in the leader of a parallel query, and on_error
+ * cannot catch the errors of a user's types there. Another table may have made the plan parallel.
+ * This then makes the whole plan run without workers.
  */
-void avoid_parallel_mode_for_keys(PlannedStmt *plan, Oid relation);
+void avoid_parallel_mode(PlannedStmt *plan, Oid relation, List *attributes);
 
 #endif

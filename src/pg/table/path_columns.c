@@ -1,5 +1,6 @@
 #include "pg/table/path_columns.h"
 
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
@@ -9,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "pg/host/error_trap.h"
 #include "pg/host/host.h"
 #include "pg/values/datum.h"
 
@@ -127,21 +129,37 @@ const PathValue *path_value_for(const TableColumn *column, const PathValues *val
                : NULL;
 }
 
+typedef struct PathReading {
+    const TableColumn *column;
+    Bytes text;
+    NullableDatum value;
+} PathReading;
+
+static void read_value(void *argument) {
+    PathReading *reading = argument;
+    reading->value = value_of_text(reading->column, reading->text);
+}
+
 bool path_column_value(const TableColumn *column, const ListedPath *listed,
-                       const PathValues *values, NullableDatum *result) {
+                       const PathValues *values, NullableDatum *result, ErrorData **misfit) {
     const PathValue *value = path_value_for(column, values);
     if (!value && (column->source != SOURCE_FILENAME || is_directory(listed)))
         return false;
 
-    MemoryContext context = CurrentMemoryContext;
-    PG_TRY();
-    {
-        *result = value_of_text(
-            column,
-            value ? value->text : text_as_utf8(printable_text(bytes_of_string(listed->path))));
-    }
-    PG_CATCH();
-    { rethrow_at((Place){listed->path, ABSENT, (const char *)column->name_in_file.data}, context); }
-    PG_END_TRY();
+    PathReading reading = {column,
+                           value ? value->text
+                                 : text_as_utf8(printable_text(bytes_of_string(listed->path))),
+                           {.isnull = true}};
+    /* An error in the input of a date would leave the settings that parse_value() has pinned. */
+    int level = NewGUCNestLevel();
+    bool needs_rollback = column->is_screened && column->declared.id >= FirstGenbkiObjectId;
+    *misfit = (needs_rollback ? trap_error_in_subtransaction : trap_error)(read_value, &reading);
+    if (*misfit)
+        error_add_place(*misfit,
+                        (Place){listed->path, ABSENT, (const char *)column->name_in_file.data});
+    if (*misfit && !(column->is_screened && error_is_misfit(*misfit)))
+        ReThrowError(*misfit);
+    AtEOXact_GUC(!*misfit, level);
+    *result = reading.value;
     return true;
 }

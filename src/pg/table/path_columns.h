@@ -22,9 +22,10 @@ const PathValue *path_value_for(const TableColumn *column, const PathValues *val
 
 /*
  * Makes the column's Datum, in the current memory context. Returns false when the path does not
- * give the column.
+ * give the column. If the column is screened, a value that does not fit is NULL, and `*misfit` is
+ * set to its error.
  */
 bool path_column_value(const TableColumn *column, const ListedPath *listed,
-                       const PathValues *values, NullableDatum *result);
+                       const PathValues *values, NullableDatum *result, ErrorData **misfit);
 
 #endif

@@ -1,12 +1,16 @@
 #include "pg/table/table.h"
 
+#include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_type.h"
 #include "foreign/foreign.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "base/letter_case.h"
+#include "pg/host/error_trap.h"
 #include "pg/host/host.h"
 
 List *live_attributes(TupleDesc descriptor) {
@@ -52,6 +56,28 @@ static TableColumn describe_column(const Table *table, AttrNumber number) {
     return column;
 }
 
+static void check_null(void *column) {
+    domain_check(0, true, ((TableColumn *)column)->declared.id, NULL, NULL);
+}
+
+/* The layout's copy of the descriptor has no constraints. */
+static bool is_not_null(const Table *table, const TableColumn *column) {
+    HeapTuple tuple = SearchSysCacheCopyAttNum(table->relation, column->attribute);
+    return tuple && ((Form_pg_attribute)GETSTRUCT(tuple))->attnotnull;
+}
+
+void table_set_on_error(Table *table, OnError on_error) {
+    table->options.on_error = on_error;
+    for (int i = 0; on_error != ON_ERROR_FAIL && i < table->attribute_count; i++) {
+        TableColumn *column = &table->columns[i];
+        if (type_has_constraints(column->declared.id))
+            column->null_refusal = trap_error_in_subtransaction(check_null, column);
+        /* The planner relies on NOT NULL, so no value of such a column may become NULL. */
+        column->is_screened =
+            on_error == ON_ERROR_SKIP || (!column->null_refusal && !is_not_null(table, column));
+    }
+}
+
 static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions options, Store *store,
                            List *attributes, EState *estate) {
     int count = list_length(attributes);
@@ -70,6 +96,7 @@ static Table *create_table(Oid relation, TupleDesc descriptor, TableOptions opti
         table->columns[i] = describe_column(table, table->layout.attributes[i]);
         table->layout.types[i] = value_type_in_unit(table->columns[i].base, table->columns[i].unit);
     }
+    table_set_on_error(table, options.on_error);
     return table;
 }
 
@@ -81,6 +108,24 @@ Table *table_of_relation(Oid relation, Store *store, List *attributes, EState *e
     return create_table(relation, descriptor,
                         table_options_from(GetForeignTable(relation)->options), store, attributes,
                         estate);
+}
+
+List *attributes_to_read(Oid relation, List *used) {
+    if (table_options_from(GetForeignTable(relation)->options).on_error != ON_ERROR_SKIP)
+        return used;
+    Relation opened = table_open(relation, AccessShareLock);
+    List *all = list_union_int(used, live_attributes(RelationGetDescr(opened)));
+    table_close(opened, NoLock);
+    return all;
+}
+
+Table *table_for_query(Oid relation, Store *store, List *attributes, EState *estate) {
+    Table *table =
+        table_of_relation(relation, store, attributes_to_read(relation, attributes), estate);
+    table->layout.output_count = list_length(attributes);
+    for (int i = table->layout.output_count; i < table->attribute_count; i++)
+        table->was_found[i] = true;
+    return table;
 }
 
 Table *table_of_descriptor(TupleDesc descriptor, Store *store) {

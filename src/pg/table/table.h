@@ -32,7 +32,10 @@ typedef struct TableColumn {
     const char *similar_name; /* for a hint: the nearest name in a file that lacks the column */
     TimeUnit duration_unit;   /* in the first file that has the column as an Arrow duration */
     List *uses;               /* of FieldUse; NIL if the query needs the whole value */
-    bool has_warned;          /* that its values may not be what the user expects */
+    bool is_screened;         /* a value that does not fit is dealt with as on_error says */
+    ErrorData
+        *null_refusal; /* under on_error: what the column's domain says to a NULL, if anything */
+    bool has_warned;   /* that its values may not be what the user expects */
 } TableColumn;
 
 /*
@@ -59,6 +62,23 @@ typedef struct Table {
 /* `attributes` is a list of attribute numbers. `estate` supplies parameters, and may be NULL. */
 Table *table_of_relation(Oid relation, Store *store, List *attributes, EState *estate);
 Table *table_of_descriptor(TupleDesc descriptor, Store *store);
+
+/*
+ * Works like table_of_relation(), for a query. Under on_error 'skip', any column can decide that a
+ * row is left out, so those that the query does not use are added after the layout's outputs.
+ */
+Table *table_for_query(Oid relation, Store *store, List *attributes, EState *estate);
+
+/* Sets the option on_error, before any file is bound. */
+void table_set_on_error(Table *table, OnError on_error);
+
+/* Tells whether a column is read only to see if its values fit. */
+static inline bool table_only_screens(const Table *table, int column) {
+    return column >= table->layout.output_count && column < table->attribute_count;
+}
+
+/* Returns the numbers of the attributes that are read when a query uses the given ones. */
+List *attributes_to_read(Oid relation, List *used);
 
 /* Returns the numbers of all attributes except dropped and virtual ones. */
 List *live_attributes(TupleDesc descriptor);

@@ -72,7 +72,8 @@ static void add_field_columns(Table *table, List *expressions) {
 void table_use_fields(Table *table, List *expressions, bool has_kernels) {
     List *folded = NIL;
     ListCell *cell;
-    if (!has_column_with_fields(table))
+    /* Whether a nested value fits depends on all of its leaves. */
+    if (!has_column_with_fields(table) || table->options.on_error != ON_ERROR_FAIL)
         return;
     foreach (cell, expressions)
         folded = lappend(folded, with_client_parameters(table, lfirst(cell)));

@@ -10,11 +10,10 @@ JsonbValue leaf_json_text(const NestedColumn *column, Bytes name) {
     return json_string(text_for_database(name));
 }
 
-JsonbValue leaf_json_take(NestedColumn *column, const Shape *shape) {
-    const NestedLeaf *leaf = nested_leaf(column, shape);
+static JsonbValue json_of_scalar(NestedColumn *column, const NestedLeaf *leaf) {
     const Conversion *conversion = &leaf->maker.conversion;
     const Vector *values = &leaf->values.natural;
-    uint32_t position = assembly_take_scalar(column->assembly, shape);
+    uint32_t position = column->current_position;
     if (vector_flag(values, position) == FLAG_NULL)
         return json_null();
     if (conversion->type.id == TYPE_TEXT && !vector_flag(values, position))
@@ -22,4 +21,10 @@ JsonbValue leaf_json_take(NestedColumn *column, const Shape *shape) {
     return json_of_datum(conversion->type.id,
                          datum_of_converted(conversion, values, position, column->memory),
                          column->memory);
+}
+
+JsonbValue leaf_json_take(NestedColumn *column, const Shape *shape) {
+    JsonbValue value = json_of_scalar(column, nested_start_scalar(column, shape));
+    nested_end_scalar(column);
+    return value;
 }

@@ -63,6 +63,19 @@ LeafMaker leaf_maker_for(const BindContext *context, const SchemaNode *leaf, Sql
     return leaf_maker_from(context, conversion, declared, base, type);
 }
 
+bool leaf_maker_may_fail(const LeafMaker *maker) {
+    const Conversion *conversion = &maker->conversion;
+    ValueType from = conversion->type, to = maker->type;
+    if (maker->has_constraints || maker->refuses_rounding || !maker->has_cast_kernel)
+        return true;
+    if (from.id == TYPE_INT4 || from.id == TYPE_INT8)
+        return (conversion->leaf && conversion->leaf->physical == PHYSICAL_INT96) ||
+               !(type_is_float(to) || (type_is_integer(to) && to.id >= from.id));
+    if (type_is_float(from))
+        return !type_is_float(to) || to.id < from.id;
+    return from.id != TYPE_BOOL && from.id != TYPE_BYTEA && from.id != TYPE_UUID;
+}
+
 Datum leaf_maker_make(const LeafMaker *maker, const ColumnVectors *vectors, uint32_t position,
                       bool *is_null, Scratch *memory) {
     *is_null = vector_flag(&vectors->natural, position) == FLAG_NULL;

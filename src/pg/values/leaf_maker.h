@@ -40,6 +40,9 @@ LeafMaker leaf_maker_for(const BindContext *context, const SchemaNode *leaf, Sql
 LeafMaker leaf_maker_from(const BindContext *context, Conversion conversion, SqlType declared,
                           SqlType base, ValueType type);
 
+/* Returns false if no value can make leaf_maker_make() raise an error. */
+bool leaf_maker_may_fail(const LeafMaker *maker);
+
 /* Makes one Datum, in `memory` or the current context. The cast or a domain may raise an error. */
 Datum leaf_maker_make(const LeafMaker *maker, const ColumnVectors *vectors, uint32_t position,
                       bool *is_null, Scratch *memory);

@@ -16,6 +16,7 @@ static void convert_leaf(NestedLeaf *leaf, const LeafRecords *records, FileBatch
     if (!leaf->is_used || records->value_count == 0)
         return;
     Vector stored = {.values = records->values.data};
+    leaf->stored = stored.values;
     leaf->values.natural =
         conversion_apply(&maker->conversion, &stored, records->value_count, &batch->base.scratch);
     if (maker->has_cast_kernel)
@@ -35,5 +36,6 @@ void nested_start_row(NestedColumn *column, FileBatch *batch, int index, uint32_
     }
     column->assembly = &loaded->assembly;
     column->memory = memory;
+    column->current_leaf = NULL;
     assembly_start_row(column->assembly, (uint32_t)record_of_row[row]);
 }

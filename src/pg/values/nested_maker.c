@@ -282,10 +282,11 @@ static Datum take_part(NestedColumn *column, const PartMaker *part, bool *is_nul
     if (part->kind == PART_ENTRY)
         return take_entry(column, part, is_null);
     if (part->kind == PART_LEAF) {
-        const NestedLeaf *leaf = nested_leaf(column, part->shape);
-        return leaf_maker_make(&leaf->maker, &leaf->values,
-                               assembly_take_scalar(column->assembly, part->shape), is_null,
-                               column->memory);
+        const NestedLeaf *leaf = nested_start_scalar(column, part->shape);
+        value = leaf_maker_make(&leaf->maker, &leaf->values, column->current_position, is_null,
+                                column->memory);
+        nested_end_scalar(column);
+        return value;
     }
     if (part->kind == PART_JSON) {
         JsonbValue json = nested_json_take(column, part->shape);

@@ -5,12 +5,23 @@
 #include "common/shortest_dec.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
+
+static bool is_user_function(Oid function, void *unused) {
+    return function >= FirstGenbkiObjectId;
+}
+
+static bool runs_user_code(Node *node, void *unused) {
+    return node &&
+           (IsA(node, CoerceToDomain) || check_functions_in_node(node, is_user_function, NULL) ||
+            expression_tree_walker(node, runs_user_code, NULL));
+}
 
 /*
  * Builds the cast's expression. Even an explicit cast may be used to reach the base type. The
@@ -38,6 +49,7 @@ static void plan_cast(SqlCast *cast) {
         (cast->from.id != JSONBOID && (base < FirstGenbkiObjectId || type_is_enum(base)));
     if (node && node != (Node *)input)
         cast->expression = (Expr *)node;
+    cast->cache->runs_user_code |= runs_user_code(node, NULL);
 }
 
 SqlCast *sql_cast_find(CastCache *cache, SqlType from, SqlType to) {

@@ -22,6 +22,7 @@ typedef struct CastCache {
     MemoryContext context;
     ExprContext *evaluation;
     List *casts;
+    bool runs_user_code; /* some cast does, so catching its error takes a subtransaction */
 } CastCache;
 
 /* Never returns NULL. When there is no such cast, the result's `exists` is false. */
