@@ -27,3 +27,19 @@ GRANT SELECT ON parquet_session_stats TO PUBLIC;
 CREATE FUNCTION parquet_refresh(foreign_table regclass)
     RETURNS TABLE (column_name text, action text, type text, reason text)
     LANGUAGE C STRICT ROWS 1 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_files(path text, server name DEFAULT NULL)
+    RETURNS TABLE (path text, bytes bigint, modified timestamptz, num_rows bigint, error text)
+    LANGUAGE C ROWS 100 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_table_files(foreign_table regclass)
+    RETURNS TABLE (path text, bytes bigint, modified timestamptz, num_rows bigint, error text)
+    LANGUAGE C STRICT ROWS 100 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_peek(path text, max_rows bigint DEFAULT 10, server name DEFAULT NULL)
+    RETURNS SETOF jsonb
+    LANGUAGE C ROWS 10 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_verify(foreign_table regclass)
+    RETURNS TABLE (path text, problem text, row_number bigint)
+    LANGUAGE C STRICT ROWS 10 AS 'MODULE_PATHNAME';

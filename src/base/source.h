@@ -28,6 +28,7 @@ struct Source {
     Arena *arena;
     const char *name;
     int64_t size;
+    int64_t modified; /* in microseconds since 1970, or 0 if it is not known */
 
     /* Tells one version of the file from another. Never zero. */
     uint64_t version;

@@ -7,12 +7,11 @@
  */
 #include "pg/inspect/function_result.h"
 
-#include "access/table.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
 
 #include "base/letter_case.h"
 #include "pg/catalog/ddl.h"
@@ -105,13 +104,12 @@ static void add_columns(Refresh *refresh, List *columns) {
 static Table *table_to_refresh(Oid relation) {
     if (!owns_relation(relation, GetUserId()))
         aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_TABLE, get_rel_name(relation));
-    Relation opened = table_open(relation, ShareUpdateExclusiveLock);
+    LockRelationOid(relation, ShareUpdateExclusiveLock);
     if (!is_parquet_table(relation))
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
                 errmsg("\"%s\" is not a parquet_fdw table", get_rel_name(relation)));
-    List *attributes = live_attributes(RelationGetDescr(opened));
-    table_close(opened, NoLock);
-    return table_of_relation(relation, store_for_table(relation, InvalidOid), attributes, NULL);
+    return table_of_relation(relation, store_for_table(relation, InvalidOid),
+                             attributes_of(relation), NULL);
 }
 
 SQL_FUNCTION(parquet_refresh);

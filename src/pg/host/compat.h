@@ -76,12 +76,15 @@
 #define GROUP_KEY_OF(entry, position) \
     ((entry)->rtekind == RTE_GROUP ? list_nth((entry)->groupexprs, (position)-1) : NULL)
 #define is_virtual_column(attribute) ((attribute)->attgenerated == ATTRIBUTE_GENERATED_VIRTUAL)
+#define with_virtual_columns_expanded(node, relation) \
+    expand_generated_columns_in_expr(node, relation, 1)
 #define collation_is_c(collation) (pg_newlocale_from_collation(collation)->collate_is_c)
 #define EXPLAIN_FORMAT_HEADER "commands/explain_format.h"
 #define EXPLAIN_STATE_HEADER "commands/explain_state.h"
 #else
 #define GROUP_KEY_OF(entry, position) NULL
 #define is_virtual_column(attribute) false
+#define with_virtual_columns_expanded(node, relation) (node)
 #define collation_is_c(collation) lc_collate_is_c(collation)
 #define EXPLAIN_FORMAT_HEADER "commands/explain.h"
 #define EXPLAIN_STATE_HEADER "commands/explain.h"

@@ -11,11 +11,21 @@
 #include "pg/host/path_encoding.h"
 #include "pg/store/server_store.h"
 
+/* Returns NULL unless the function's columns are known. */
+static TupleDesc columns_of(FunctionCallInfo fcinfo) {
+    TupleDesc columns;
+    Oid type;
+    if (get_call_result_type(fcinfo, &type, &columns) == TYPEFUNC_SCALAR) {
+        columns = CreateTemplateTupleDesc(1);
+        TupleDescInitEntry(columns, 1, NULL, type, -1, 0);
+    }
+    return columns;
+}
+
 FunctionResult result_start_rows(FunctionCallInfo fcinfo) {
     ReturnSetInfo *set = (ReturnSetInfo *)fcinfo->resultinfo;
-    TupleDesc columns;
-    if (!set || !IsA(set, ReturnSetInfo) || !(set->allowedModes & SFRM_Materialize) ||
-        get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
+    TupleDesc columns = columns_of(fcinfo);
+    if (!set || !IsA(set, ReturnSetInfo) || !(set->allowedModes & SFRM_Materialize) || !columns)
         ereport(
             ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
             errmsg("function must be called where a set of rows with known columns is expected"));
@@ -40,26 +50,48 @@ FunctionResult result_start_rows(FunctionCallInfo fcinfo) {
     return result;
 }
 
-FunctionResult result_start(FunctionCallInfo fcinfo) {
-    const char *path = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
-    require_path_privilege((PathList){&path, path != NULL}, "read a file");
+static FunctionResult start_with_store(FunctionCallInfo fcinfo) {
     Oid server = PG_ARGISNULL(PG_NARGS() - 1)
                      ? InvalidOid
                      : require_server(NameStr(*PG_GETARG_NAME(PG_NARGS() - 1)));
-
     FunctionResult result = result_start_rows(fcinfo);
     MemoryContextSwitchTo(context_of(result.arena));
+    result.store = store_for_server(server);
+    return result;
+}
+
+FunctionResult result_start(FunctionCallInfo fcinfo) {
+    const char *path = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
+    require_path_privilege((PathList){&path, path != NULL}, "read a file");
+    FunctionResult result = start_with_store(fcinfo);
     Scratch memory = scratch_in(result.arena);
     if (path)
         result.file = listed_path_of(pstrdup(path_from_database(path)), &memory);
     result.path = result.file.path;
-    result.store = store_for_server(server);
     MemoryContextSwitchTo(result.row_context);
     return result;
 }
 
+FunctionResult result_start_for_files(FunctionCallInfo fcinfo) {
+    const char *filename = PG_ARGISNULL(0) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(0));
+    if (filename)
+        require_filename_privilege(filename, "list files");
+    FunctionResult result = start_with_store(fcinfo);
+    result.path = filename;
+    return result;
+}
+
 Source *result_open_file(const FunctionResult *result) {
-    return store_open(result->store, &result->file, result->arena);
+    ListedPath file = result->file;
+    PathKind kind = store_path_kind(result->store, &file);
+    if (kind == PATH_DIRECTORY || (kind == PATH_MISSING && strpbrk(file.path, "*?[")))
+        ereport(
+            ERROR,
+            errcode(kind == PATH_DIRECTORY ? ERRCODE_WRONG_OBJECT_TYPE : ERRCODE_UNDEFINED_FILE),
+            errmsg("\"%s\" is not a regular file", printable_text(bytes_of_string(file.path))),
+            errhint("This function takes one file. parquet_files() lists those of a directory or a "
+                    "glob, and can be joined to it."));
+    return store_open(result->store, &file, result->arena);
 }
 
 static void add_column(FunctionResult *result, Datum value, bool is_null) {
@@ -85,6 +117,10 @@ void result_add_optional(FunctionResult *result, OptionalInt value) {
 }
 void result_add_text(FunctionResult *result, const char *text) {
     add_column(result, text ? CStringGetTextDatum(text) : 0, !text);
+}
+
+void result_add_path(FunctionResult *result, const char *path) {
+    result_add_text(result, path ? printable_text(bytes_of_string(path)) : NULL);
 }
 
 void result_add_bytes(FunctionResult *result, Bytes bytes) {

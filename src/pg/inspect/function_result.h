@@ -1,5 +1,5 @@
 /*
- * Holds what the SQL functions that look inside one file have in common: checking the arguments,
+ * Holds what the SQL functions that look inside files have in common: checking the arguments,
  * opening the file, and returning rows in a tuplestore.
  */
 #ifndef FDW_FUNCTION_RESULT_H
@@ -31,6 +31,12 @@ typedef struct FunctionResult {
 /* Checks the caller's privileges on the path and, in the last argument, the server. */
 FunctionResult result_start(FunctionCallInfo fcinfo);
 
+/*
+ * Works like result_start(), for a first argument that is like the option filename. It leaves
+ * `file` unset, and `arena` as the current memory context.
+ */
+FunctionResult result_start_for_files(FunctionCallInfo fcinfo);
+
 /* Starts the rows of a function that reads no file, and looks at no argument. */
 FunctionResult result_start_rows(FunctionCallInfo fcinfo);
 
@@ -42,6 +48,7 @@ void result_add_null(FunctionResult *result);
 void result_add_optional(FunctionResult *result, OptionalInt value);
 /* A NULL pointer, or absent bytes, give NULL. */
 void result_add_text(FunctionResult *result, const char *text);
+void result_add_path(FunctionResult *result, const char *path);
 void result_add_bytes(FunctionResult *result, Bytes bytes);
 
 Datum result_finish(FunctionResult *result);

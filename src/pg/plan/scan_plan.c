@@ -1,13 +1,11 @@
 #include "pg/plan/scan_plan.h"
 
 #include "access/sysattr.h"
-#include "access/table.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paramassign.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
-#include "utils/rel.h"
 
 #include "pg/operator/operator_codec.h"
 #include "pg/plan/costs.h"
@@ -32,12 +30,8 @@ static List *used_attributes(RelOptInfo *rel, Oid relation) {
     foreach (cell, rel->baserestrictinfo)
         pull_varattnos((Node *)lfirst_node(RestrictInfo, cell)->clause, rel->relid, &used);
 
-    if (bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, used)) {
-        Relation opened = table_open(relation, NoLock);
-        attributes = live_attributes(RelationGetDescr(opened));
-        table_close(opened, NoLock);
-        return attributes;
-    }
+    if (bms_is_member(InvalidAttrNumber - FirstLowInvalidHeapAttributeNumber, used))
+        return attributes_of(relation);
     for (int member = -FirstLowInvalidHeapAttributeNumber;
          (member = bms_next_member(used, member)) >= 0;)
         attributes = lappend_int(attributes, member + FirstLowInvalidHeapAttributeNumber);

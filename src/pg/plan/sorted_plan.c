@@ -7,61 +7,23 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
-#include "parser/scansup.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
 #include "pg/catalog/options.h"
-#include "pg/host/host.h"
 #include "pg/host/settings.h"
 #include "pg/plan/table_planning.h"
 #include "pg/scan/merge_operator.h"
-#include "pg/values/collation.h"
-#include "storage/paths/path_list.h"
-
-static AttrNumber attribute_named(Oid relation, const char *name) {
-    AttrNumber attribute = get_attnum(relation, name);
-    if (attribute <= 0)
-        attribute =
-            get_attnum(relation, downcase_truncate_identifier(name, (int)strlen(name), false));
-    if (attribute <= 0)
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),
-                errmsg("option \"sorted\" of foreign table \"%s\" names column \"%s\", which does "
-                       "not exist",
-                       get_rel_name(relation), name));
-    return attribute;
-}
-
-/* Names are separated by spaces or commas. */
-static List *sorted_attributes(Oid relation, const char *option) {
-    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
-    char *spaced = pstrdup(option);
-    bool is_quoted = false;
-    for (char *at = spaced; *at; at++) {
-        is_quoted ^= *at == '"';
-        if (*at == ',' && !is_quoted)
-            *at = ' ';
-    }
-    PathList names;
-    List *attributes = NIL;
-    path_list_split(spaced, &memory, &names);
-    for (int i = 0; i < names.count; i++)
-        attributes = list_append_unique_int(attributes, attribute_named(relation, names.paths[i]));
-    return attributes;
-}
+#include "pg/table/row_order.h"
 
 /*
- * Returns the pathkey for a column's ascending order. Returns NULL when the query does not mention
- * that order, or when files cannot be in it.
+ * Returns the pathkey for a column's ascending order, or NULL if the query does not mention it.
  */
 static PathKey *pathkey_of(PlannerInfo *root, RelOptInfo *rel, Oid relation, AttrNumber attribute) {
     Oid type, collation;
     int32 typmod;
     get_atttypetypmodcoll(relation, attribute, &type, &typmod, &collation);
     Oid less = lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr;
-    /* Writers sort text by its bytes. */
-    if (!OidIsValid(less) || (OidIsValid(collation) && !collation_orders_bytes(collation)))
-        return NULL;
     List *found = existing_pathkey(
         root, (Expr *)makeVar((int)rel->relid, attribute, type, typmod, collation, 0), less,
         rel->relids);

@@ -5,14 +5,12 @@
 #include "optimizer/optimizer.h"
 #include "pgtime.h"
 #include "utils/memutils.h"
-#include "utils/sortsupport.h"
 #include "utils/tuplesort.h"
-#include "utils/typcache.h"
 
 #include "pg/host/host.h"
 #include "pg/operator/row_output.h"
 #include "pg/scan/scan_operator.h"
-#include "pg/values/datum.h"
+#include "pg/table/row_order.h"
 
 /* Rows that should already be in order: those of one file, or of all files one after another. */
 typedef struct Stream {
@@ -25,59 +23,21 @@ typedef struct Stream {
 typedef struct Merge {
     MemoryContext context;
     ScanOperatorState *scan;
-    int key_count;
-    SortSupport keys;
-    Oid *operators;
+    RowOrder order; /* it remembers the last row given, to check the order */
 
     Stream *streams;
     int stream_count;
     binaryheap *heap; /* of the indexes of the streams that still have a row */
-    bool has_last_row;
-    NullableDatum *last_keys; /* copied from the last row given, to check the order */
-    Scratch last_key_memory;
 
     Tuplesortstate *sort; /* NULL unless there were too many files to merge */
     TupleTableSlot *sorted_row;
 } Merge;
 
-static void prepare_keys(Merge *merge, List *attributes) {
-    merge->key_count = list_length(attributes);
-    merge->keys = palloc0(merge->key_count * sizeof(SortSupportData));
-    merge->operators = palloc(merge->key_count * sizeof(Oid));
-    merge->last_keys = palloc(merge->key_count * sizeof(NullableDatum));
-    for (int i = 0; i < merge->key_count; i++) {
-        Form_pg_attribute attribute =
-            TupleDescAttr(merge->scan->table->layout.descriptor, list_nth_int(attributes, i) - 1);
-        merge->keys[i] = (SortSupportData){.ssup_cxt = merge->context,
-                                           .ssup_collation = attribute->attcollation,
-                                           .ssup_attno = attribute->attnum};
-        merge->operators[i] = lookup_type_cache(attribute->atttypid, TYPECACHE_LT_OPR)->lt_opr;
-        PrepareSortSupportFromOrderingOp(merge->operators[i], &merge->keys[i]);
-    }
-}
-
-static NullableDatum key_of(const TupleTableSlot *row, SortSupport key) {
-    return (NullableDatum){row->tts_values[key->ssup_attno - 1],
-                           row->tts_isnull[key->ssup_attno - 1]};
-}
-
-/* Compares `row` with `other`, or when that is NULL with the last row that was given out. */
-static int compare_rows(const Merge *merge, const TupleTableSlot *row,
-                        const TupleTableSlot *other) {
-    int order = 0;
-    for (int i = 0; i < merge->key_count && order == 0; i++) {
-        NullableDatum a = key_of(row, &merge->keys[i]),
-                      b = other ? key_of(other, &merge->keys[i]) : merge->last_keys[i];
-        order = ApplySortComparator(a.value, a.isnull, b.value, b.isnull, &merge->keys[i]);
-    }
-    return order;
-}
-
 /* The heap keeps its greatest element first, so the comparison is reversed. */
 static int order_streams(Datum a, Datum b, void *argument) {
     const Merge *merge = argument;
-    return compare_rows(merge, merge->streams[DatumGetInt32(b)].row,
-                        merge->streams[DatumGetInt32(a)].row);
+    return row_order_compare(&merge->order, merge->streams[DatumGetInt32(b)].row,
+                             merge->streams[DatumGetInt32(a)].row);
 }
 
 static void add_stream(Merge *merge, TableReader *reader) {
@@ -120,15 +80,15 @@ static void merge_files(Merge *merge) {
 
 static void sort_all_rows(Merge *merge) {
     const Table *table = merge->scan->table;
-    AttrNumber *attributes = palloc(merge->key_count * sizeof *attributes);
-    Oid *collations = palloc(merge->key_count * sizeof *collations);
-    for (int i = 0; i < merge->key_count; i++) {
-        attributes[i] = merge->keys[i].ssup_attno;
-        collations[i] = merge->keys[i].ssup_collation;
+    AttrNumber *attributes = palloc(merge->order.key_count * sizeof *attributes);
+    Oid *collations = palloc(merge->order.key_count * sizeof *collations);
+    for (int i = 0; i < merge->order.key_count; i++) {
+        attributes[i] = merge->order.keys[i].ssup_attno;
+        collations[i] = merge->order.keys[i].ssup_collation;
     }
-    merge->sort = tuplesort_begin_heap(table->layout.descriptor, merge->key_count, attributes,
-                                       merge->operators, collations, palloc0(merge->key_count),
-                                       work_mem, NULL, TUPLESORT_NONE);
+    merge->sort = tuplesort_begin_heap(
+        table->layout.descriptor, merge->order.key_count, attributes, merge->order.operators,
+        collations, palloc0(merge->order.key_count), work_mem, NULL, TUPLESORT_NONE);
     merge->sorted_row = MakeSingleTupleTableSlot(table->layout.descriptor, &TTSOpsMinimalTuple);
 
     ScanOperatorState *scan = merge->scan;
@@ -147,10 +107,9 @@ static Merge *merge_start(ScanOperatorState *scan, List *attributes) {
     Merge *merge = palloc(sizeof *merge);
     const FileList *files = &scan->files;
     const TableOptions *options = &scan->table->options;
-    *merge = (Merge){context, scan, .streams = palloc((files->count + 1) * sizeof(Stream)),
-                     .last_key_memory = scratch_in(arena_of(context))};
+    *merge = (Merge){context, scan, row_order_by(scan->table->layout.descriptor, attributes),
+                     palloc((files->count + 1) * sizeof(Stream))};
     merge->heap = binaryheap_allocate(files->count + 1, order_streams, merge);
-    prepare_keys(merge, attributes);
 
     if (options->files_in_order)
         add_stream(merge, start_reader(merge, files->files, files->count, &scan->queue));
@@ -161,19 +120,6 @@ static Merge *merge_start(ScanOperatorState *scan, List *attributes) {
     binaryheap_build(merge->heap);
     MemoryContextSwitchTo(caller);
     return merge;
-}
-
-static void remember_keys(Merge *merge, const TupleTableSlot *row) {
-    scratch_reset(&merge->last_key_memory);
-    for (int i = 0; i < merge->key_count; i++) {
-        Form_pg_attribute attribute =
-            TupleDescAttr(row->tts_tupleDescriptor, merge->keys[i].ssup_attno - 1);
-        NullableDatum *key = &merge->last_keys[i];
-        *key = key_of(row, &merge->keys[i]);
-        if (!key->isnull && !attribute->attbyval)
-            key->value = datum_copied(key->value, attribute->attlen, &merge->last_key_memory);
-    }
-    merge->has_last_row = true;
 }
 
 static _Noreturn void report_disorder(const Merge *merge, const Stream *stream) {
@@ -199,7 +145,7 @@ static void advance_top_stream(Merge *merge) {
         binaryheap_remove_first(merge->heap);
         return;
     }
-    if (compare_rows(merge, stream->row, NULL) < 0)
+    if (row_order_compare(&merge->order, stream->row, NULL) < 0)
         report_disorder(merge, stream);
     binaryheap_replace_first(merge->heap, top);
 }
@@ -209,12 +155,12 @@ static TupleTableSlot *merge_next(Merge *merge) {
         return tuplesort_gettupleslot(merge->sort, true, false, merge->sorted_row, NULL)
                    ? merge->sorted_row
                    : NULL;
-    if (merge->has_last_row && !binaryheap_empty(merge->heap))
+    if (merge->order.has_last_row && !binaryheap_empty(merge->heap))
         advance_top_stream(merge);
     if (binaryheap_empty(merge->heap))
         return NULL;
     TupleTableSlot *row = merge->streams[DatumGetInt32(binaryheap_first(merge->heap))].row;
-    remember_keys(merge, row);
+    row_order_remember(&merge->order, row);
     return row;
 }
 

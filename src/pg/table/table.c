@@ -110,13 +110,17 @@ Table *table_of_relation(Oid relation, Store *store, List *attributes, EState *e
                         estate);
 }
 
-List *attributes_to_read(Oid relation, List *used) {
-    if (table_options_from(GetForeignTable(relation)->options).on_error != ON_ERROR_SKIP)
-        return used;
+List *attributes_of(Oid relation) {
     Relation opened = table_open(relation, AccessShareLock);
-    List *all = list_union_int(used, live_attributes(RelationGetDescr(opened)));
+    List *attributes = live_attributes(RelationGetDescr(opened));
     table_close(opened, NoLock);
-    return all;
+    return attributes;
+}
+
+List *attributes_to_read(Oid relation, List *used) {
+    return table_options_from(GetForeignTable(relation)->options).on_error == ON_ERROR_SKIP
+               ? list_union_int(used, attributes_of(relation))
+               : used;
 }
 
 Table *table_for_query(Oid relation, Store *store, List *attributes, EState *estate) {

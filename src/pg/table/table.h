@@ -82,6 +82,7 @@ List *attributes_to_read(Oid relation, List *used);
 
 /* Returns the numbers of all attributes except dropped and virtual ones. */
 List *live_attributes(TupleDesc descriptor);
+List *attributes_of(Oid relation);
 
 /* Returns the node of a file's schema that matches the column, or NULL. */
 const SchemaNode *table_find_in_file(const TableColumn *column, Schema *schema, const char *file);

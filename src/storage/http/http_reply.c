@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 /* This much is kept of the body of an error reply. */
 #define LONGEST_EXPLANATION (16 << 10)
@@ -28,6 +29,16 @@ bool http_is_header_text(Bytes text) {
         if (text.data[i] < ' ' || text.data[i] > '~')
             return false;
     return true;
+}
+
+int64_t http_time_of(const char *text, const char *format) {
+    struct tm parts = {0};
+    const char *rest = strptime(text, format, &parts);
+    int64_t micros = rest ? (int64_t)timegm(&parts) * 1000000 : 0;
+    for (int worth = rest && *rest == '.' ? 100000 : 0; worth > 0 && *++rest >= '0' && *rest <= '9';
+         worth /= 10)
+        micros += (int64_t)(*rest - '0') * worth;
+    return micros;
 }
 
 /* If `text` starts with `prefix` in any case, consumes it and the blanks after it. */
@@ -86,6 +97,15 @@ static void read_content_range(HttpReply *reply, Bytes value) {
     }
 }
 
+static void read_last_modified(HttpReply *reply, Bytes value) {
+    char text[sizeof reply->tag];
+    if (!keep_text(text, sizeof text, value))
+        return;
+    reply->modified = http_time_of(text, "%a, %d %b %Y %H:%M:%S");
+    if (!reply->has_etag)
+        memcpy(reply->tag, text, sizeof text);
+}
+
 void http_reply_add_header(HttpReply *reply, Bytes line) {
     while (line.size > 0 && line.data[line.size - 1] <= ' ')
         line.size--;
@@ -98,8 +118,8 @@ void http_reply_add_header(HttpReply *reply, Bytes line) {
         reply->status = (int)LESSER(status, 999);
     } else if (take_prefix(&line, "ETag:")) {
         read_etag(reply, line);
-    } else if (take_prefix(&line, "Last-Modified:") && !reply->has_etag) {
-        keep_text(reply->tag, sizeof reply->tag, line);
+    } else if (take_prefix(&line, "Last-Modified:")) {
+        read_last_modified(reply, line);
     } else if (take_prefix(&line, "Content-Length:")) {
         reply->content_length = take_number(&line);
     } else if (take_prefix(&line, "Content-Range:") && reply->status == 206) {

@@ -40,6 +40,7 @@ typedef struct HttpReply {
      */
     char tag[LONGEST_TAG + 1];
     char bucket_region[64];
+    int64_t modified; /* in microseconds since 1970, or 0 */
     int64_t retry_after_seconds;
     int64_t object_size; /* negative when the reply does not tell */
 
@@ -74,5 +75,11 @@ static inline bool http_reply_is_success(const HttpReply *reply) {
 
 /* Tells whether text is printable ASCII, and so is safe in a header. */
 bool http_is_header_text(Bytes text);
+
+/*
+ * Parses a time in UTC by a format of strptime(), with any fraction of a second that follows.
+ * Returns microseconds since 1970, or 0 if the text does not fit.
+ */
+int64_t http_time_of(const char *text, const char *format);
 
 #endif

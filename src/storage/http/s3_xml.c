@@ -3,6 +3,7 @@
 #include <expat.h>
 #include <stdlib.h>
 
+#include "storage/http/http_reply.h"
 #include "storage/paths/url.h"
 
 #define LONGEST_DOCUMENT (1 << 30)
@@ -91,6 +92,8 @@ static void end_element(void *argument, const char *name) {
         entry->etag = text;
     if (depth == 3 && strcmp(name, "Size") == 0)
         entry->size = size_of(text);
+    if (depth == 3 && strcmp(name, "LastModified") == 0)
+        entry->modified = http_time_of(text, "%Y-%m-%dT%H:%M:%S");
     if (depth != 2)
         return;
     for (int field = 0; field < FIELD_COUNT; field++)

@@ -8,6 +8,7 @@ typedef struct S3Entry {
     const char *key;  /* the full key, with its escapes decoded */
     const char *etag; /* may be NULL */
     int64_t size;     /* negative when it is not stated */
+    int64_t modified; /* as in ObjectFacts */
     bool is_prefix;   /* it comes from CommonPrefixes, and stands for a directory */
 } S3Entry;
 

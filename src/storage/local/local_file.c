@@ -77,6 +77,7 @@ Source *local_file_open(const char *path, Arena *arena) {
     int64_t age = nanos_of(now) - nanos_of(status.st_ctim);
     local->content = content_identity(&status);
     local->source.size = status.st_size;
+    local->source.modified = nanos_of(status.st_mtim) / 1000;
     local->source.version = local->content | 1;
     local->source.change_stamp = nanos_of(status.st_ctim);
     local->source.must_not_be_cached = age > -FRESH_NANOS && age < FRESH_NANOS;

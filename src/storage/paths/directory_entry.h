@@ -10,6 +10,7 @@ typedef struct ObjectFacts {
     const char *address; /* the full URL of an HTTP object, with its secrets; else NULL */
     const char *tag;     /* its version, as in HttpReply; NULL until it and the size are known */
     int64_t size;
+    int64_t modified; /* in microseconds since 1970, or 0 if it is not known */
 } ObjectFacts;
 
 typedef enum PathKind { PATH_MISSING, PATH_FILE, PATH_DIRECTORY } PathKind;

@@ -319,6 +319,7 @@ Source *remote_file_open(Store *store, const char *path, const ObjectFacts *fact
                           .name = scratch_string(&memory, path),
                           .address = facts->address,
                           .size = facts->size,
+                          .modified = facts->modified,
                           .version = remote_version(facts),
                           .must_not_be_cached = !tag_is_strong(facts->tag),
                           .access_scope = service_access_scope(service, facts),

@@ -25,6 +25,7 @@ static KnownObject *known_object(Store *store, const char *path, ObjectFacts fac
         store_end_transfer(&known->entry);
         known->facts.tag = scratch_string(&store->memory, facts.tag);
         known->facts.size = facts.size;
+        known->facts.modified = facts.modified;
     }
     return known;
 }
@@ -107,6 +108,7 @@ static const HttpReply *learn_facts(Store *store, const char *path, KnownObject 
                   "could not read \"%s\": the server does not tell its size", path);
     known->facts.size = is_empty ? 0 : reply->object_size;
     known->facts.tag = scratch_string(&store->memory, reply->tag);
+    known->facts.modified = reply->modified;
     /* A real tail is kept for remote_file_open(). A single byte is of no further use. */
     if (is_empty || reply->size <= 1)
         store_end_transfer(&known->entry);
@@ -120,7 +122,8 @@ bool remote_object_find(Store *store, const char *path, ObjectFacts *facts) {
         service_fail(store_service(store, path), "read", path, refusal, store->memory.arena);
     known->is_refused |= refusal != NULL;
     if (!known->is_refused)
-        *facts = (ObjectFacts){facts->address, known->facts.tag, known->facts.size};
+        *facts = (ObjectFacts){facts->address, known->facts.tag, known->facts.size,
+                               known->facts.modified};
     return !known->is_refused;
 }
 

@@ -45,7 +45,7 @@ static ObjectFacts facts_of(const S3Entry *entry, Scratch *memory) {
         return (ObjectFacts){0};
     return (ObjectFacts){
         NULL, scratch_format(memory, strchr(entry->etag, '"') ? "%s" : "\"%s\"", entry->etag),
-        entry->size};
+        entry->size, entry->modified};
 }
 
 static void add_entry(Store *store, const char *prefix, const S3Entry *entry, ByteBuffer *entries) {
