@@ -7,6 +7,7 @@ import os
 import pytest
 from event_data import numbers_file
 from loopback_proxy import Proxy, static_origin
+from manual import january_file
 from minio_server import REGION
 from parquet_schema import column, group, list_of, listed
 from parquet_writer import Layout, file_bytes
@@ -155,10 +156,7 @@ def problems(db, table):
 
 
 def test_verify_finds_rows_outside_a_partition(db):
-    first_hour = int(datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC).timestamp()) // 3600
-    january = db.write(
-        column("at", "utc_ms"), [(first_hour * 4 + i) * 900_000 for i in range(31 * 96)]
-    )
+    january = db.save(january_file())
     db.run(
         f"""CREATE TABLE visits (at timestamptz) PARTITION BY RANGE (at);
         CREATE TABLE visits_hot PARTITION OF visits DEFAULT;

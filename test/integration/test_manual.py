@@ -7,12 +7,22 @@ import pytest
 from conftest import DATA, Database
 from event_data import numbers_file
 from loopback_proxy import Proxy, static_origin
-from manual import PAGES, PROJECT, clicks_file, examples, sales_files
+from manual import (
+    PAGES,
+    PROJECT,
+    check_in_psql,
+    clicks_file,
+    examples,
+    january_file,
+    sales_files,
+    shop_files,
+)
 from minio_server import REGION
 from parquet_schema import column, group
 from writing import new_directory
 
 ORDERS = (DATA / "orders.parquet").read_bytes()
+TASKS = ["exploring", "loading", "production", "slow-queries", "troubleshooting"]
 REFERENCE = (PROJECT / "docs/reference.md").read_text()
 
 
@@ -20,10 +30,7 @@ def run_examples(db, page, replacements):
     places = {"/data": f"{db.directory}/data", "/lake": f"{db.directory}/lake"}
     blocks = examples(page, {"'/out/": f"'{new_directory(db)}/", **places, **replacements})
     assert blocks
-    for statements, shown in blocks:
-        rows = db.run(statements)
-        if shown:
-            assert [line for (line,) in rows] == shown.splitlines()
+    check_in_psql(db.name, blocks)
 
 
 @pytest.fixture
@@ -41,7 +48,7 @@ def db():
     [
         p
         for p in PAGES[1:]
-        if examples(p, {}) and p.stem not in ("encryption", "remote", "sharding")
+        if examples(p, {}) and p.stem not in ("encryption", "minio", "remote", "sharding", *TASKS)
     ],
     ids=lambda page: page.stem,
 )
@@ -62,14 +69,42 @@ def test_local_examples(db, page):
         assert db.value(f"SELECT count(t) FROM {table} t") > 0
 
 
+@pytest.mark.parametrize("page", TASKS)
+def test_tasks(db, page):
+    for name, data in (shop_files() | {"january.parquet": january_file()}).items():
+        db.save(data, f"lake/{name}")
+    run_examples(db, PROJECT / f"docs/{page}.md", {})
+
+
+def key_replacements(minio):
+    return {
+        "'KEY'": f"'{minio.keys['access_key_id']}'",
+        "'SECRET'": f"'{minio.keys['secret_access_key']}'",
+    }
+
+
+def test_setting_up_minio(db, minio):
+    replacements = {
+        "http://minio.example.com:9000": minio.endpoint,
+        "us-east-1": REGION,
+        "analyst": f"analyst_{db.name}",
+        "s3://company": minio.bucket(sales_files()),
+        **key_replacements(minio),
+    }
+    page = PROJECT / "docs/minio.md"
+    assert "example.com" not in str(examples(page, replacements))
+    run_examples(db, page, replacements)
+    with db.acting_as(db.role()):
+        assert db.value("SELECT count(*) FROM reports.sales_by_year") == 6
+
+
 def test_remote_examples(db, minio):
     bucket = minio.bucket(sales_files() | {"orders.parquet": ORDERS})
     with contextlib.closing(Proxy(static_origin({"/orders.parquet": ORDERS}))) as web:
         replacements = {
             "region 'eu-west-1'": f"region '{REGION}', endpoint '{minio.endpoint}'",
             "ADD endpoint 'https://minio.example.com:9000'": f"SET endpoint '{minio.endpoint}'",
-            "'KEY'": f"'{minio.keys['access_key_id']}'",
-            "'SECRET'": f"'{minio.keys['secret_access_key']}'",
+            **key_replacements(minio),
             "s3://company": bucket,
             "https://example.com": web.url,
         }
