@@ -326,3 +326,12 @@ def test_a_decrypted_footer_serves_its_own_query_and_no_other(db):
     assert db.scan(f"EXECUTE {table}")["Bytes Read"] > 0
     assert db.error(f"SELECT 1 / (secret - 7) FROM {table}")[0] == "22012"
     assert db.value(footers) == before
+
+
+def test_the_search_for_a_missing_column_asks_for_no_key(db):
+    db.write(column("id", "int32"), [1], "mixed/day=1/a")
+    db.save(secret_file(), "mixed/day=2/b")
+    server = db.server(key_function=key_function(db, "STABLE", action="RAISE NOTICE 'asked'"))
+    table = db.table(db.directory / "mixed", "id int, secret int, day int", server)
+    rows, said = db.messages(f"SELECT * FROM {table} WHERE day = 1")
+    assert rows == [(1, None, 1)] and "asked" not in str(said)

@@ -1,6 +1,7 @@
 #include "pg/scan/scan_operator.h"
 
 #include "access/parallel.h"
+#include "access/xact.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
@@ -295,7 +296,8 @@ static void end(OperatorState *state) {
     ScanOperatorState *scan = (ScanOperatorState *)state;
     store_discard_handed_over();
     reader_release(scan->reader);
-    if (IsParallelWorker())
+    /* A cursor can be closed in a failed transaction, which may not read the catalogs. */
+    if (IsParallelWorker() || !IsTransactionState())
         return;
     misfits_notice(scan->table, scan->counters[COUNT_MISFITS]);
     warn_of_missing_columns(scan->table, &scan->files, scan->literal_paths,

@@ -4,7 +4,6 @@
 
 #include "pg/host/error_trap.h"
 #include "pg/host/host.h"
-#include "pg/store/server_store.h"
 #include "pg/table/column_shape.h"
 #include "pg/table/path_columns.h"
 
@@ -66,13 +65,17 @@ static void list_without_pruning(void *argument) {
     search->files = file_list_from(&listing, &search->table->options, search->literal_paths);
 }
 
+/*
+ * This runs as the query ends, when no user's function may be called any more. So it asks for no
+ * keys, and cannot see into an encrypted footer.
+ */
 static void search_file(void *argument) {
     const Search *search = argument;
     Table *table = search->table;
     const char *path = search->file->path;
     Scratch memory = scratch_in(search->file_arena);
     Source *source = store_open(table->store, search->file, memory.arena);
-    Schema *schema = &store_read_footer(table->store, source, (ColumnChoice){0})->schema;
+    Schema *schema = &footer_read(source, NULL, (ColumnChoice){0}, memory.arena)->schema;
     PathValues values = path_values_for(&table->options, search->file, &memory);
     for (int i = 0; i < table->attribute_count; i++) {
         const TableColumn *column = &table->columns[i];
@@ -88,16 +91,14 @@ static void search_file(void *argument) {
 static void try_file(Search *search, int file) {
     search->file = &search->files.files[file];
     search->file_arena = arena_create(arena_of(search->table->context), "parquet_fdw search");
-    trap_error_in_subtransaction(search_file, search);
+    trap_error(search_file, search);
     arena_destroy(search->file_arena);
 }
 
 /* Returns false if the table has files that it did not look at. */
 static bool search_other_files(Search search) {
-    if (!subtransactions_are_possible())
-        return false;
     if (search.files.directories_pruned > 0)
-        trap_error_in_subtransaction(list_without_pruning, &search);
+        trap_error(list_without_pruning, &search);
     FileSample sample = file_sample_of(&search.files, search.table->store, MOST_SEARCHED);
     /* The last file is mostly the newest, and so the likeliest to have an added column. */
     if (sample.size > 0)
