@@ -242,3 +242,48 @@ def test_only_errors_about_a_value_are_caught_and_rolled_back(db):
     assert rows == [(1,), (None,), (2,), (None,)] and "read 2 values" in notice
     table = db.table(db.write(column("v", "int32"), [13]), "v sound", on_error="null")
     assert db.error(f"TABLE {table}")[0] == "P0001"
+
+
+def test_a_domain_within_an_array_is_rolled_back_too(db):
+    db.run(
+        """CREATE FUNCTION is_small(v int) RETURNS bool LANGUAGE plpgsql AS $$ BEGIN
+            IF v > 9 THEN RAISE invalid_parameter_value USING HINT = 'it was ' || v; END IF;
+            RETURN true;
+        END $$;
+        CREATE DOMAIN digit AS int CHECK (is_small(VALUE))"""
+    )
+    path = db.write(column("v", "string"), ["{1}", "{77}"])
+    rows, (notice,) = db.messages(
+        f"SELECT v::int[] FROM {db.table(path, 'v digit[]', on_error='null')}"
+    )
+    assert rows == [([1],), (None,)] and "read 1 value" in notice
+    db.run(f"CREATE VIEW digits AS TABLE {db.table(path, 'v digit[]')}")
+    with db.acting_as(db.role("SELECT ON digits")):
+        assert "it was" not in db.error("TABLE digits")[1]
+
+
+def test_a_new_null_breaks_no_promise(db):
+    path = db.write(column("k", "string"), ["1", "2", "oops", "4"])
+    table = db.table(path, "k int", sorted="k", on_error="null")
+    assert db.column(f"TABLE {table} ORDER BY k LIMIT 3") == [1, 2, 4]
+    db.run(
+        f"""CREATE TABLE ranged (k int) PARTITION BY RANGE (k);
+        ALTER TABLE ranged ATTACH PARTITION {table} FOR VALUES FROM (0) TO (10)"""
+    )
+    assert "partition key" in db.error("TABLE ranged")[1]
+
+
+def test_the_notice_tells_nothing_of_hidden_rows(db):
+    rows = [{"k": "1", "secret": "a"}, {"k": "oops", "secret": "b"}]
+    table = db.table(
+        db.write([column("k", "string"), column("secret", "string")], rows),
+        "k int, secret text",
+        on_error="skip",
+    )
+    db.run(
+        f"""CREATE TABLE private (k int, secret text); ALTER FOREIGN TABLE {table} INHERIT private;
+        ALTER TABLE private ENABLE ROW LEVEL SECURITY; CREATE POLICY mine ON private USING (k IN (SELECT 1))"""
+    )
+    assert len(db.messages("SELECT k FROM private WHERE secret = 'b'")[1]) == 1
+    with db.acting_as(db.role("SELECT ON private")):
+        assert db.messages("SELECT k FROM private WHERE secret = 'b'") == ([], [])

@@ -219,3 +219,15 @@ def test_verify_sums_up_many_misfits_and_reports_a_missing_path(db):
     assert len(found) == 1001 and found[-1][1] == "5 more values do not fit their columns"
     ((path, problem, _),) = problems(db, db.table(db.directory / "nowhere", "n int"))
     assert path is None and "nowhere" in problem
+
+
+def test_verify_lists_every_misfit_of_a_row_and_a_column_that_no_file_has(db):
+    rows = [{"a": "x", "b": "y"}, {"a": "1", "b": "z"}, {"a": "1", "b": "1"}]
+    path = db.write([column("a", "string"), column("b", "string")], rows)
+    table = db.table(path, "a int, b int NOT NULL, c int, CHECK (tableoid <> 0)", on_error="null")
+    *misfits, (_, missing, _) = problems(db, table)
+    assert [(problem[-3], row) for _, problem, row in misfits] == [("x", 0), ("y", 0), ("z", 1)]
+    assert missing == f'column "c" of table "{table}" is not in any file'
+    db.run(f"CREATE TABLE narrow (a int); ALTER FOREIGN TABLE {table} INHERIT narrow")
+    with db.acting_as(db.role("SELECT ON narrow")):
+        assert db.error("SELECT parquet_verify('narrow')")[0] == "42501"

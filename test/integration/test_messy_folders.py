@@ -223,3 +223,14 @@ def test_refresh_is_for_the_owner_of_one_of_our_tables(db, messy):
     assert db.error("SELECT parquet_refresh('pg_class')")[0] == "42809"
     with db.acting_as(db.role(f"SELECT ON {table}")):
         assert db.error("SELECT parquet_refresh(%s)", table)[0] == "42501"
+
+
+def test_refresh_follows_paths_and_places_and_reports_a_changed_type(db, folder):
+    write_types(db, f"{folder}/y=1/a", id="int32", n="int32")
+    table = db.table(db.directory / folder)
+    db.run(
+        f"ALTER FOREIGN TABLE {table} RENAME id TO first; ALTER FOREIGN TABLE {table} ALTER first OPTIONS (column_index '0')"
+    )
+    for y in 1, 3_000_000_000:
+        write_types(db, f"{folder}/y={y}/a", id="int32", n="double")
+    assert refresh(db, table) == [("n", "kept", "integer"), ("y", "widened", "bigint")]

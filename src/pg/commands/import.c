@@ -138,10 +138,13 @@ static FileList files_in_directory(const Entry *entry) {
     return (FileList){0};
 }
 
-static void warn_of_failing_table(const Entry *entry, const InvalidFile *file) {
-    ereport(WARNING, errcode(ERRCODE_DATA_CORRUPTED),
-            errmsg("queries of \"%s\" will fail: %s", entry->name, file->defect->message),
-            errhint("%s", file->defect->hint));
+static void warn_of_failing_table(const Entry *entry, const ErrorData *defect) {
+    ereport(
+        WARNING, errcode(ERRCODE_DATA_CORRUPTED),
+        errmsg("queries of \"%s\" will fail: %s", entry->name, defect->message),
+        errhint("Remove the file, or run: ALTER FOREIGN TABLE %s OPTIONS (ADD skip_invalid_files "
+                "'true')",
+                quote_qualified_identifier(entry->importer->statement->local_schema, entry->name)));
 }
 
 static void add_statement(void *argument) {

@@ -7,6 +7,7 @@
  */
 #include "pg/inspect/function_result.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
@@ -43,7 +44,12 @@ static InferredColumn *counterpart_of(const TableColumn *column, List *inferred)
     ListCell *cell;
     foreach (cell, column->source == SOURCE_DATA ? inferred : NIL) {
         InferredColumn *found = lfirst(cell);
-        if (found->place != ABSENT && found->place != column->place_in_file)
+        if (column->place_in_file != ABSENT && !column->states_name) {
+            if (found->place == column->place_in_file)
+                return found;
+            continue;
+        }
+        if (found->needs_place && found->place != column->place_in_file)
             continue;
         if (bytes_equal(found->name, column->name_in_file))
             return found;
@@ -77,13 +83,16 @@ static void widen(Refresh *refresh, const TableColumn *column, SqlType wider) {
 static void reconcile(Refresh *refresh, const TableColumn *column, const InferredColumn *found) {
     SqlType wider = common_type(column->declared, found->type);
     bool is_too_narrow = wider.id != column->declared.id || wider.typmod != column->declared.typmod;
-    if (!is_too_narrow || !found->sightings)
+    bool is_unknown = !found->sightings && found->type.id == TEXTOID;
+    if (!is_too_narrow || is_unknown)
         return;
     const char *conflict = describe_conflict(found->sightings);
     if (column->refuses_rounding && !types_conflict(column->declared.id, wider.id))
         widen(refresh, column, wider);
-    else if (conflict)
-        add_row(refresh, column->name, "kept", column->declared, psprintf("it is %s", conflict));
+    else if (conflict || column->refuses_rounding)
+        add_row(refresh, column->name, "kept", column->declared,
+                conflict ? psprintf("it is %s", conflict)
+                         : psprintf("the files have %s", sql_type_name(found->type)));
 }
 
 static void add_columns(Refresh *refresh, List *columns) {
@@ -105,6 +114,12 @@ static Table *table_to_refresh(Oid relation) {
     if (!owns_relation(relation, GetUserId()))
         aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_TABLE, get_rel_name(relation));
     LockRelationOid(relation, ShareUpdateExclusiveLock);
+    if (get_rel_relispartition(relation) || get_rel_relkind(relation) == RELKIND_PARTITIONED_TABLE)
+        ereport(
+            ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+            errmsg("cannot refresh \"%s\", since all partitions of a table have the same columns",
+                   get_rel_name(relation)),
+            errhint("Add the columns to the parent with ALTER TABLE."));
     if (!is_parquet_table(relation))
         ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
                 errmsg("\"%s\" is not a parquet_fdw table", get_rel_name(relation)));

@@ -73,9 +73,9 @@ char *type_in_definition(SqlType type) {
 static char *definition_of(const InferredColumn *column, const char *name) {
     char *in_file = printable_text(column->name);
     List *options = NIL;
-    if (column->place != ABSENT || strcmp(name, in_file) != 0)
+    if (column->needs_place || strcmp(name, in_file) != 0)
         options = lappend(options, psprintf("column_name %s", quote_literal_cstr(in_file)));
-    if (column->place != ABSENT)
+    if (column->needs_place)
         options = lappend(options, psprintf("column_index '%d'", column->place));
     if (type_may_round(column->type.id))
         options = lappend(

@@ -160,14 +160,12 @@ static void add_columns_of(Inference *inference, SampledFile *file, const Schema
 static void add_file_columns(Inference *inference, const ListedPath *listed, int index) {
     Arena *arena = arena_create(inference->memory.arena, "parquet_fdw inference");
     Source *source = store_open(inference->store, listed, arena);
-    InvalidFile invalid = {listed->path};
-    SampledFile file = {
-        listed->path, index,
-        footer_unless_invalid(inference->store, source, (ColumnChoice){0}, &invalid.defect),
-        scratch_in(arena)};
-    if (invalid.defect)
-        inference->invalid_files = lappend(
-            inference->invalid_files, memcpy(palloc(sizeof invalid), &invalid, sizeof invalid));
+    ErrorData *defect;
+    SampledFile file = {listed->path, index,
+                        footer_unless_invalid(inference->store, source, (ColumnChoice){0}, &defect),
+                        scratch_in(arena)};
+    if (defect)
+        inference->invalid_files = lappend(inference->invalid_files, defect);
     arrow_schema_load_durations(file.footer, source);
     add_columns_of(inference, &file, file.footer->schema.nodes);
     arena_destroy(arena);
@@ -214,8 +212,8 @@ static SqlType final_type(const Inference *inference, const Candidate *column) {
 static InferredColumn *conclude(const Inference *inference, const Candidate *candidate) {
     InferredColumn *column = palloc(sizeof *column);
     *column = (InferredColumn){candidate->name, final_type(inference, candidate),
-                               candidate->needs_place ? candidate->place : ABSENT,
-                               candidate->with_rows.sightings};
+                               candidate->last_file == ABSENT ? ABSENT : candidate->place,
+                               candidate->needs_place, candidate->with_rows.sightings};
     return column;
 }
 
@@ -245,9 +243,8 @@ InferredTable infer_table(Store *store, const TableOptions *options, const FileL
 void report_invalid_files(const InferredTable *table, bool are_skipped) {
     ListCell *cell;
     foreach (cell, table->invalid_files) {
-        const InvalidFile *file = lfirst(cell);
         if (!are_skipped)
-            ReThrowError(file->defect);
-        warn_of_skipped_file(file->path, file->defect);
+            ReThrowError(lfirst(cell));
+        warn_of_skipped_file(lfirst(cell));
     }
 }

@@ -29,18 +29,14 @@
 typedef struct InferredColumn {
     Bytes name; /* as the files have it, in UTF-8 */
     SqlType type;
-    int place;       /* among a file's columns, if some file repeats the name; otherwise ABSENT */
-    List *sightings; /* of TypeSighting, from the files that have rows */
+    int place;        /* among the columns of a file that has it; ABSENT if only paths do */
+    bool needs_place; /* some file repeats the name */
+    List *sightings;  /* of TypeSighting, from the files that have rows */
 } InferredColumn;
-
-typedef struct InvalidFile {
-    const char *path;
-    ErrorData *defect;
-} InvalidFile;
 
 typedef struct InferredTable {
     List *columns;       /* of InferredColumn */
-    List *invalid_files; /* of InvalidFile, among those that were sampled */
+    List *invalid_files; /* the ErrorData of each, among those that were sampled */
     bool has_valid_file;
 } InferredTable;
 

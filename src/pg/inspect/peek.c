@@ -12,8 +12,8 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/jsonb.h"
-#include "utils/tuplestore.h"
 
+#include "base/bytes_map.h"
 #include "pg/host/host.h"
 #include "pg/inference/column_definitions.h"
 #include "pg/operator/row_output.h"
@@ -27,6 +27,7 @@ typedef struct Peek {
     FunctionResult result;
     TableOptions options;
     int64 rows_left;
+    BytesMap seen_files;
 } Peek;
 
 typedef struct PeekedColumn {
@@ -50,7 +51,7 @@ static Table *table_of_columns(const Peek *peek, List *columns, const char *path
     for (int i = 0; i < descriptor->natts; i++) {
         const InferredColumn *column = list_nth(columns, i);
         table->columns[i].name_in_file = column->name;
-        table->columns[i].place_in_file = column->place;
+        table->columns[i].place_in_file = column->needs_place ? column->place : ABSENT;
     }
     table->options = peek->options;
     table_set_on_error(table, ON_ERROR_NULL);
@@ -109,13 +110,14 @@ static void peek_at_file(Peek *peek, FileList file, bool is_only_file) {
 }
 
 /* Returns false if the limit on directories has left too few rows. */
-static bool peek_at_files(Peek *peek, int64 rows, int directory_limit) {
+static bool peek_at_files(Peek *peek, int directory_limit) {
     Scratch memory = scratch_in(peek->result.arena);
     Listing listing = listing_in(peek->result.store, &memory);
     listing.directory_limit = directory_limit;
     FileList files = file_list_from(&listing, &peek->options, NULL);
-    peek->rows_left = rows;
     for (int i = 0; i < files.count && peek->rows_left > 0; i++) {
+        if (bytes_map_enter(&peek->seen_files, bytes_of_string(files.files[i].path))->number++ > 0)
+            continue;
         Arena *arena = arena_create(peek->result.arena, "parquet_fdw peek");
         MemoryContext caller = MemoryContextSwitchTo(context_of(arena));
         peek_at_file(peek, (FileList){&files.files[i], 1}, files.count == 1 && !files.may_grow);
@@ -131,12 +133,11 @@ Datum parquet_peek(PG_FUNCTION_ARGS) {
     if (rows < 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("max_rows must not be negative"));
-    Peek peek = {result_start_for_files(fcinfo), table_options_from(NIL)};
+    Peek peek = {result_start_for_files(fcinfo), table_options_from(NIL), rows};
+    peek.seen_files = bytes_map_in(peek.result.arena);
     peek.options.filename = peek.result.path;
     peek.options.invalid_text = INVALID_TEXT_REPLACE;
-    if (peek.result.path && !peek_at_files(&peek, rows, FIRST_DIRECTORIES)) {
-        tuplestore_clear(peek.result.set->setResult);
-        peek_at_files(&peek, rows, 0);
-    }
+    if (peek.result.path && !peek_at_files(&peek, FIRST_DIRECTORIES))
+        peek_at_files(&peek, 0);
     return result_finish(&peek.result);
 }

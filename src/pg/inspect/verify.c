@@ -67,6 +67,7 @@ static void check_row(Verifier *verifier, TupleTableSlot *row, int64 number) {
     ListCell *cell;
     ResetExprContext(evaluation);
     evaluation->ecxt_scantuple = row;
+    row->tts_tableOid = verifier->table->relation;
     foreach (cell, verifier->promises)
         if (!ExecCheck(((Promise *)lfirst(cell))->check, evaluation))
             note_breach(lfirst(cell), number);
@@ -128,8 +129,7 @@ static Table *table_to_verify(Oid relation, EState *estate) {
                                      attributes_of(relation), estate);
     table->options.verify_checksums = true;
     table->options.skip_invalid_files = false;
-    if (table->options.on_error == ON_ERROR_FAIL)
-        table_set_on_error(table, ON_ERROR_SKIP);
+    table_set_on_error(table, ON_ERROR_SKIP);
     /* Statistics are checked when they are parsed, which a query does for its quals' columns. */
     for (int i = 0; i < table->attribute_count; i++)
         table->columns[i].wants_statistics = true;
@@ -151,6 +151,17 @@ static void prepare(void *argument) {
     verifier->files = file_list_of_table(table->relation, table->store, options);
 }
 
+static void add_missing_columns(Verifier *verifier) {
+    const Table *table = verifier->table;
+    verifier->file = NULL;
+    for (int i = 0; table->has_bound_file && i < table->attribute_count; i++)
+        if (!table->was_found[i] && table->options.missing_columns == MISSING_WARN)
+            add_problem(verifier,
+                        psprintf("column \"%s\" of table \"%s\" is not in any file",
+                                 table->columns[i].name, get_rel_name(table->relation)),
+                        ABSENT);
+}
+
 static void verify_table(FunctionResult *result, Oid relation) {
     EState *estate = CreateExecutorState();
     MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
@@ -165,6 +176,7 @@ static void verify_table(FunctionResult *result, Oid relation) {
     FileSample all = file_sample_of(&verifier.files, verifier.table->store, verifier.files.count);
     for (int i = 0; i < verifier.files.count; i++)
         verify_file(&verifier, &verifier.files.files[file_sample_visit(&all, i)]);
+    add_missing_columns(&verifier);
     MemoryContextSwitchTo(caller);
     FreeExecutorState(estate);
 }

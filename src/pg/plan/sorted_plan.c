@@ -33,7 +33,10 @@ static PathKey *pathkey_of(PlannerInfo *root, RelOptInfo *rel, Oid relation, Att
 SortedOrder sorted_order_of(PlannerInfo *root, RelOptInfo *rel) {
     const TablePlanning *planning = rel->fdw_private;
     TableOptions options = table_options_from(GetForeignTable(planning->relation)->options);
-    List *attributes = options.sorted ? sorted_attributes(planning->relation, options.sorted) : NIL,
+    /* A value that is read as NULL is out of order. */
+    List *attributes = options.sorted && options.on_error != ON_ERROR_NULL
+                           ? sorted_attributes(planning->relation, options.sorted)
+                           : NIL,
          *pathkeys = NIL, *prefix_lengths = NIL;
     double merged_files = options.files_in_order ? 1 : Max(planning->survey.files, 1);
     if (merged_files > 1 && !settings.enable_multifile_merge)

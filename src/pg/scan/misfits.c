@@ -46,7 +46,7 @@ ErrorData *misfit_describe(TableReader *reader, int index, uint32_t row, ErrorDa
     if (is_hidden) {
         /* PostgreSQL's own texts often quote the value. */
         error->message = psprintf("a value does not fit type %s", sql_type_name(column->declared));
-        error->detail = error->context = NULL;
+        error->detail = error->hint = error->context = NULL;
     }
     error_add_place(error, (Place){batch->source->name, batch->row_group,
                                    (const char *)column->name_in_file.data});
@@ -64,9 +64,8 @@ ErrorData *misfit_describe(TableReader *reader, int index, uint32_t row, ErrorDa
         error->hint =
             joined(error->hint, "The table option on_error lets a query go on past such values.");
     if (table->options.on_error == ON_ERROR_NULL && !column->is_screened)
-        error->hint =
-            joined(error->hint,
-                   "The column does not allow NULL, so on_error cannot put that in its place.");
+        error->hint = joined(error->hint, "The column is a partition key or does not allow NULL, "
+                                          "so on_error cannot put that in its place.");
     return error;
 }
 
@@ -138,7 +137,7 @@ bool misfits_find(void *argument, int column, uint8_t *fits) {
                                                   ALLOCSET_DEFAULT_SIZES),
                   caller = MemoryContextSwitchTo(context);
     bool has_misfit = false;
-    reader->is_screening = true;
+    reader->is_screening = !reader->table->casts.runs_user_code || subtransactions_are_possible();
     for (ErrorData *error; (error = next_misfit(&search)); search.row++) {
         note_misfit(&search, error);
         fits[search.row] = 0;
@@ -153,6 +152,10 @@ bool misfits_find(void *argument, int column, uint8_t *fits) {
 void misfits_notice(const Table *table, int64 count) {
     if (count == 0)
         return;
+    /* With a qual of their choice, a user could learn the values of a hidden row from the count. */
+    for (int i = 0; OidIsValid(table->relation) && i < table->layout.output_count; i++)
+        if (!may_see_all_values(table->relation, table->columns[i].name))
+            return;
     const char *source =
         OidIsValid(table->relation) ? psprintf(" of \"%s\"", get_rel_name(table->relation)) : "";
     ereport(NOTICE, errcode(ERRCODE_DATA_EXCEPTION),

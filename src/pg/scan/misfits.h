@@ -16,7 +16,8 @@ ErrorData *misfit_describe(TableReader *reader, int column, uint32_t row, ErrorD
 /* Implements ScanSetup.find_misfits for a TableReader. */
 bool misfits_find(void *reader, int column, uint8_t *fits);
 
-/* Says how many values became NULL, or how many rows were left out, unless there were none. */
+/* Says how many values became NULL, or how many rows were left out, unless there were none. A user
+ * who may not see every row is not told. */
 void misfits_notice(const Table *table, int64 count);
 
 #endif

@@ -95,7 +95,7 @@ static void report_invalid_file(TableReader *reader, int file, const ErrorData *
         atomic_exchange(&reader->scan->claims.queue->files[file].was_reported, true))
         return;
     reader->counters[COUNT_INVALID_FILES]++;
-    warn_of_skipped_file(path, defect);
+    warn_of_skipped_file(defect);
 }
 
 static OpenFile open_file(void *argument, int file, Arena *arena) {

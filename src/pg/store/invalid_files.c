@@ -40,8 +40,7 @@ Footer *footer_unless_invalid(Store *store, Source *source, ColumnChoice choice,
     return empty_footer(source->arena);
 }
 
-void warn_of_skipped_file(const char *path, const ErrorData *defect) {
+void warn_of_skipped_file(const ErrorData *defect) {
     ereport(WARNING, errcode(ERRCODE_DATA_CORRUPTED),
-            errmsg("skipping invalid %s", describe_place(place_of_file(path))),
-            errdetail("Reading it gave: %s.", defect->message));
+            errmsg("skipping an invalid file: %s", defect->message));
 }

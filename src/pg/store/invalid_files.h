@@ -17,6 +17,6 @@
 Footer *footer_unless_invalid(Store *store, Source *source, ColumnChoice choice,
                               ErrorData **defect);
 
-void warn_of_skipped_file(const char *path, const ErrorData *defect);
+void warn_of_skipped_file(const ErrorData *defect);
 
 #endif

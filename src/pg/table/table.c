@@ -1,13 +1,14 @@
 #include "pg/table/table.h"
 
-#include "access/htup_details.h"
+#include "access/sysattr.h"
 #include "access/table.h"
 #include "catalog/pg_type.h"
 #include "foreign/foreign.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
+#include "utils/partcache.h"
 #include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "base/letter_case.h"
 #include "pg/host/error_trap.h"
@@ -60,10 +61,17 @@ static void check_null(void *column) {
     domain_check(0, true, ((TableColumn *)column)->declared.id, NULL, NULL);
 }
 
-/* The layout's copy of the descriptor has no constraints. */
-static bool is_not_null(const Table *table, const TableColumn *column) {
-    HeapTuple tuple = SearchSysCacheCopyAttNum(table->relation, column->attribute);
-    return tuple && ((Form_pg_attribute)GETSTRUCT(tuple))->attnotnull;
+/* The planner relies on NOT NULL and on a partition's bounds, which a new NULL would break. */
+static bool is_trusted_not_null(const Table *table, const TableColumn *column) {
+    Bitmapset *keys = NULL;
+    if (!OidIsValid(table->relation))
+        return false;
+    Relation opened = table_open(table->relation, AccessShareLock);
+    pull_varattnos((Node *)RelationGetPartitionQual(opened), 1, &keys);
+    bool is_trusted = TupleDescAttr(RelationGetDescr(opened), column->attribute - 1)->attnotnull ||
+                      bms_is_member(column->attribute - FirstLowInvalidHeapAttributeNumber, keys);
+    table_close(opened, NoLock);
+    return is_trusted;
 }
 
 void table_set_on_error(Table *table, OnError on_error) {
@@ -72,9 +80,8 @@ void table_set_on_error(Table *table, OnError on_error) {
         TableColumn *column = &table->columns[i];
         if (type_has_constraints(column->declared.id))
             column->null_refusal = trap_error_in_subtransaction(check_null, column);
-        /* The planner relies on NOT NULL, so no value of such a column may become NULL. */
-        column->is_screened =
-            on_error == ON_ERROR_SKIP || (!column->null_refusal && !is_not_null(table, column));
+        column->is_screened = on_error == ON_ERROR_SKIP ||
+                              (!column->null_refusal && !is_trusted_not_null(table, column));
     }
 }
 

@@ -18,9 +18,8 @@ static bool is_user_function(Oid function, void *unused) {
 }
 
 static bool runs_user_code(Node *node, void *unused) {
-    return node &&
-           (IsA(node, CoerceToDomain) || check_functions_in_node(node, is_user_function, NULL) ||
-            expression_tree_walker(node, runs_user_code, NULL));
+    return node && (check_functions_in_node(node, is_user_function, NULL) ||
+                    expression_tree_walker(node, runs_user_code, NULL));
 }
 
 /*
@@ -49,7 +48,8 @@ static void plan_cast(SqlCast *cast) {
         (cast->from.id != JSONBOID && (base < FirstGenbkiObjectId || type_is_enum(base)));
     if (node && node != (Node *)input)
         cast->expression = (Expr *)node;
-    cast->cache->runs_user_code |= runs_user_code(node, NULL);
+    /* The built-in input functions of arrays and rows call those of their parts. */
+    cast->cache->runs_user_code |= cast->to.id >= FirstGenbkiObjectId || runs_user_code(node, NULL);
 }
 
 SqlCast *sql_cast_find(CastCache *cache, SqlType from, SqlType to) {
