@@ -55,6 +55,15 @@ static inline bool bytes_start_with(Bytes bytes, Bytes prefix) {
     return bytes.size >= prefix.size && bytes_equal((Bytes){bytes.data, prefix.size}, prefix);
 }
 
+static inline bool bytes_end_with(Bytes bytes, Bytes suffix) {
+    return bytes.size >= suffix.size &&
+           bytes_equal(bytes_after(bytes, bytes.size - suffix.size), suffix);
+}
+
+static inline bool bytes_are(Bytes bytes, const char *text) {
+    return bytes_equal(bytes, bytes_of_string(text));
+}
+
 #define DEFINE_LOAD(name, type)               \
     ALWAYS_INLINE type name(const void *at) { \
         type value;                           \

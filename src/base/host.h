@@ -54,7 +54,14 @@ typedef enum Failure {
     FAIL_ANONYMOUS,      /* S3 refused a request that had no credentials */
     FAIL_CLOCK,          /* S3 refused a request because our clock is wrong */
     FAIL_ADDRESS_DENIED, /* an HTTP server denied access to a URL */
-    FAIL_SYSTEM          /* errno has the cause */
+    FAIL_FORBIDDEN_PATH, /* a table's metadata names a path that it may not lead to */
+    FAIL_NOT_A_TABLE,    /* a path is not a table of the format that the options call for */
+    FAIL_WITHIN_TABLE,   /* a listing has met a table format */
+    FAIL_NO_VERSION,     /* a table lacks the version that was asked for */
+    FAIL_NO_METADATA,    /* nothing says which of an Iceberg table's metadata files is current */
+    FAIL_CATALOG_DENIED,
+    FAIL_NOT_IN_CATALOG,
+    FAIL_SYSTEM /* errno has the cause */
 } Failure;
 
 /* Where a failure happened. */

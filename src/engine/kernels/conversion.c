@@ -59,7 +59,7 @@ ValueType natural_type(const SchemaNode *leaf) {
     case PHYSICAL_INT96:
         return type_of(TYPE_TIMESTAMP);
     case PHYSICAL_FLOAT:
-        return type_of(TYPE_FLOAT4);
+        return type_of(leaf->is_widened ? TYPE_FLOAT8 : TYPE_FLOAT4);
     case PHYSICAL_DOUBLE:
         return type_of(TYPE_FLOAT8);
     default:
@@ -450,6 +450,12 @@ Vector conversion_apply(const Conversion *conversion, const Vector *stored, uint
 static bool is_julian_timestamp(const Conversion *conversion, Scalar value) {
     return conversion->has_julian_dates && type_is_timestamp(conversion->type) &&
            value.integer < START_OF_1900;
+}
+
+Vector conversion_of_plain(const Conversion *conversion, Bytes plain, Scratch *scratch) {
+    Scalar *stored = SCRATCH_ARRAY(scratch, Scalar, 1);
+    *stored = plain_bound(conversion->leaf, scratch_copy(scratch, plain));
+    return conversion_apply(conversion, &(Vector){.values = stored}, 1, scratch);
 }
 
 bool conversion_of_bound(const Conversion *conversion, Bytes bound, Scalar *value,

@@ -59,6 +59,9 @@ bool conversion_kept_value(const Conversion *conversion, Scalar value);
 bool conversion_of_bound(const Conversion *conversion, Bytes bound, Scalar *value,
                          Scratch *scratch);
 
+/* Converts one PLAIN value, to a vector of one position. */
+Vector conversion_of_plain(const Conversion *conversion, Bytes plain, Scratch *scratch);
+
 /*
  * Sets `*stored` to the only PLAIN-encoded bytes that convert to `value`. Returns false when there
  * may be several such encodings, or none.

@@ -128,3 +128,10 @@ const Shape *shape_find_field(const Shape *shape, Bytes name, int *matches) {
     }
     return found;
 }
+
+const AbsentField *shape_absent_field(const Shape *shape, Bytes name) {
+    const AbsentField *absent = shape->node->absent_fields;
+    while (absent && !caseless_equal(absent->field->name, name))
+        absent = absent->next;
+    return absent;
+}

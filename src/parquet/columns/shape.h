@@ -55,4 +55,8 @@ const Shape *shape_field(const Shape *shape, const char *name);
  */
 const Shape *shape_find_field(const Shape *shape, Bytes name, int *matches);
 
+/* Returns a field of this name, in any case, that a struct has only in its table's schema; or NULL.
+ */
+const AbsentField *shape_absent_field(const Shape *shape, Bytes name);
+
 #endif

@@ -22,7 +22,7 @@ static void mend_decimal(LogicalType *decimal, Place place) {
 
 static void parse_element(Thrift *in, SchemaNode *node, Scratch *memory, Place place) {
     int32_t physical = ABSENT, repetition = ABSENT, precision = 0, scale = 0;
-    *node = (SchemaNode){.converted = ABSENT};
+    *node = (SchemaNode){.converted = ABSENT, .field_id = ABSENT};
 
     for (ThriftField field = {0}; thrift_next_field(in, &field);) {
         switch (thrift_key(field)) {
@@ -49,6 +49,9 @@ static void parse_element(Thrift *in, SchemaNode *node, Scratch *memory, Place p
             break;
         case FIELD(8, I32):
             precision = thrift_i32(in);
+            break;
+        case FIELD(9, I32):
+            node->field_id = thrift_i32(in);
             break;
         case FIELD(10, STRUCT): {
             LogicalType *stated = SCRATCH_ARRAY(memory, LogicalType, 1);
@@ -116,19 +119,22 @@ static int link_subtree(Schema *schema, int index, const SchemaNode *parent, Pla
     return next;
 }
 
+Schema schema_of_nodes(SchemaNode *nodes, int count, Scratch *memory, Place place) {
+    Schema schema = {nodes, SCRATCH_ARRAY(memory, SchemaNode *, count), count, .memory = memory};
+    if (link_subtree(&schema, 0, NULL, place) != count)
+        host_fail(FAIL_CORRUPT, place, "schema has elements outside its root");
+    return schema;
+}
+
 void schema_parse(Schema *schema, Thrift *in, Scratch *memory, Place place) {
     uint32_t count = thrift_list(in, THRIFT_STRUCT);
     if (count > MAX_SCHEMA_ELEMENTS)
         host_fail(FAIL_LIMIT, place, "schema has more than %d elements", MAX_SCHEMA_ELEMENTS);
 
-    *schema = (Schema){.nodes = SCRATCH_ARRAY(memory, SchemaNode, count),
-                       .leaves = SCRATCH_ARRAY(memory, SchemaNode *, count),
-                       .node_count = (int)count,
-                       .memory = memory};
+    SchemaNode *nodes = SCRATCH_ARRAY(memory, SchemaNode, count);
     for (uint32_t i = 0; i < count && !in->failed; i++)
-        parse_element(in, &schema->nodes[i], memory, place);
-    if (!in->failed && link_subtree(schema, 0, NULL, place) != schema->node_count)
-        host_fail(FAIL_CORRUPT, place, "schema has elements outside its root");
+        parse_element(in, &nodes[i], memory, place);
+    *schema = in->failed ? (Schema){0} : schema_of_nodes(nodes, (int)count, memory, place);
 }
 
 static uint32_t name_slot(const Schema *schema, const SchemaNode *parent, Bytes name) {

@@ -9,6 +9,13 @@
 #include "base/vector.h"
 #include "parquet/metadata/logical_type.h"
 
+/* A field that a table's struct has, and that one of its files lacks. */
+typedef struct AbsentField {
+    const struct SchemaNode *field; /* in the table's schema */
+    Bytes value;                    /* its default as a PLAIN value; without data for NULL */
+    const struct AbsentField *next;
+} AbsentField;
+
 /* One field. Nodes lie in one array, depth first, so a node is followed by its descendants. */
 typedef struct SchemaNode {
     Bytes name; /* NUL-terminated */
@@ -21,6 +28,7 @@ typedef struct SchemaNode {
     LogicalType meaning;
     int32_t converted; /* ConvertedType or ABSENT */
     int32_t type_length;
+    int32_t field_id; /* ABSENT when not stated */
     int32_t child_count;
     int32_t descendant_count;
     int32_t first_leaf; /* the leaves under this node are consecutive in Schema.leaves */
@@ -32,6 +40,11 @@ typedef struct SchemaNode {
     uint8_t max_definition; /* the definition level at which this field is present */
     uint8_t max_repetition; /* the number of repeated fields from the root down to this one */
     uint8_t duration_unit;  /* TimeUnit; set by arrow_schema_load_durations() */
+
+    /* These are set only in a copy that shows a file as a table format sees it. */
+    bool is_widened; /* a FLOAT that counts as a DOUBLE */
+    bool is_dropped; /* it is read only to tell whether its struct is NULL */
+    const AbsentField *absent_fields;
 } SchemaNode;
 
 typedef struct Schema {
@@ -46,6 +59,12 @@ typedef struct Schema {
 
 /* Parses a list of SchemaElement. Fails on an impossible tree; Thrift errors are left in `in`. */
 void schema_parse(Schema *schema, Thrift *in, Scratch *memory, Place place);
+
+/*
+ * Completes a schema of nodes that have only their names, types, repetitions and numbers of
+ * children. Fails on an impossible tree.
+ */
+Schema schema_of_nodes(SchemaNode *nodes, int count, Scratch *memory, Place place);
 
 /*
  * Returns the child with exactly this name, or else the one that matches when case is ignored, or

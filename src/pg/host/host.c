@@ -177,6 +177,24 @@ static const struct {
                         "The request was anonymous. Create a user mapping with access_key_id "
                         "and secret_access_key."},
     [FAIL_CLOCK] = {ERRCODE_INSUFFICIENT_PRIVILEGE, "Correct the clock of the database server."},
+    [FAIL_FORBIDDEN_PATH] = {ERRCODE_INSUFFICIENT_PRIVILEGE},
+    [FAIL_NOT_A_TABLE] = {ERRCODE_WRONG_OBJECT_TYPE,
+                          "The option filename must name just the table's root, on a disk or in a "
+                          "bucket, or an Iceberg metadata file."},
+    [FAIL_WITHIN_TABLE] = {ERRCODE_FEATURE_NOT_SUPPORTED,
+                           "To read it as such a table, name its root alone, without wildcards."},
+    [FAIL_NO_VERSION] = {ERRCODE_INVALID_PARAMETER_VALUE,
+                         "parquet_table_history() lists a table's versions."},
+    [FAIL_NO_METADATA] = {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                          "Read the table through its catalog, or name the metadata file in the "
+                          "option filename. The option guess_version takes the one with the "
+                          "highest number, which may be of a commit that failed."},
+    [FAIL_CATALOG_DENIED] =
+        {ERRCODE_INSUFFICIENT_PRIVILEGE,
+         "Check the user mapping's catalog_token, or its client_id and client_secret."},
+    [FAIL_NOT_IN_CATALOG] = {ERRCODE_FDW_TABLE_NOT_FOUND,
+                             "Check the name, whose case matters, and the server options "
+                             "catalog_uri and catalog_warehouse."},
     [FAIL_ADDRESS_DENIED] = {
         ERRCODE_INSUFFICIENT_PRIVILEGE,
         "Use a public address, or one whose password or signature is still valid."}};
