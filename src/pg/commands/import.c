@@ -19,7 +19,7 @@
 #include "pg/host/path_encoding.h"
 #include "pg/inference/column_definitions.h"
 #include "pg/store/server_store.h"
-#include "storage/listing/table_format.h"
+#include "storage/listing/format_marks.h"
 #include "storage/paths/path_names.h"
 
 typedef struct Importer {
@@ -115,7 +115,8 @@ static bool name_is_free(const Entry *entry) {
 /* Returns no files for a directory that should not be a table. */
 static FileList files_in_directory(const Entry *entry) {
     Importer *importer = entry->importer;
-    const char *format = table_format_of(importer->store, entry->listed.path, &importer->memory);
+    FormatMark mark = format_mark_of(importer->store, entry->listed.path, &importer->memory);
+    const char *format = mark == MARK_NONE ? NULL : "Delta Lake, Iceberg or Hudi";
     if (format) {
         ereport(WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
                 errmsg("skipping %s table \"%s\", whose files may hold deleted rows", format,
@@ -215,7 +216,7 @@ static bool is_one_data_set(const Importer *importer, const char *path, Director
         if (name_is_bookkeeping(entry->name))
             continue;
         if (entry->kind != PATH_DIRECTORY || !strchr(entry->name, '='))
-            return table_format_of(importer->store, path, memory) != NULL;
+            return format_mark_of(importer->store, path, memory) != MARK_NONE;
         has_partitions = importer->options.hive_partitioning;
     }
     return has_partitions;

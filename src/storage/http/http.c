@@ -165,7 +165,11 @@ static bool set_headers(Transfer *transfer) {
     return (!range || add_header(transfer, "Range", range)) &&
            (!request->must_be_new || add_header(transfer, "If-None-Match", "*")) &&
            /* libcurl would call a body a form. */
-           (!request->method || add_header(transfer, "Content-Type", "application/octet-stream")) &&
+           (!request->method || request->is_form ||
+            add_header(transfer, "Content-Type", "application/octet-stream")) &&
+           (!request->authorization ||
+            add_header(transfer, "Authorization", request->authorization)) &&
+           (!request->header[0] || add_header(transfer, request->header[0], request->header[1])) &&
            (!request->etag || add_header(transfer, "If-Match", request->etag)) &&
            (!request->credentials.access_key_id ||
             s3_sign(request, range, time(NULL), add_header, transfer)) &&
@@ -358,7 +362,7 @@ static Transfer *allocate_transfer(HttpRequest request) {
     const char **const strings[] = {&request.url,         &request.etag,
                                     &request.region,      &request.ca_file,
                                     &keys->access_key_id, &keys->secret_access_key,
-                                    &keys->session_token};
+                                    &keys->session_token, &request.authorization};
     size_t size = sizeof(Transfer);
     for (int i = 0; i < COUNT_OF(strings); i++)
         size += *strings[i] ? strlen(*strings[i]) + 1 : 0;

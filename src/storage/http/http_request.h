@@ -27,8 +27,12 @@ typedef struct HttpRequest {
     int timeout_ms;         /* how long the server may stay silent while it is awaited */
     Traffic traffic;
 
+    const char *authorization; /* the value of that header, for a request that is not signed */
+    const char *header[2];     /* the name and the value of one more; string literals */
+
     const char *method;  /* a string literal; NULL for GET */
     Bytes body;          /* not copied, so it must last until the transfer ends */
+    bool is_form;        /* the body is URL-encoded fields */
     bool must_be_new;    /* the server is to refuse if the object exists */
     bool is_last_effort; /* it gets only one attempt */
 } HttpRequest;

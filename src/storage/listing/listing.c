@@ -1,13 +1,13 @@
 #include "storage/listing/listing.h"
 
-#include "storage/listing/table_format.h"
+#include "storage/listing/format_marks.h"
 #include "storage/local/local_directory.h"
 #include "storage/paths/path_names.h"
 
 #define WILDCARDS "*?["
-/* The states of a Walk, one for each segment and one more, must fit in 64 bits. */
 /* The replies wait in memory until their table is surveyed, so only a few are asked for. */
 #define FOOTERS_ASKED_FOR 4
+/* The states of a Walk, one for each segment and one more, must fit in 64 bits. */
 #define MOST_SEGMENTS 62
 #define DEEPEST_TREE 64
 
@@ -84,8 +84,10 @@ static uint64_t *choose_entries(Walk *walk, const char *path, Directory director
     for (size_t i = 0; i < directory.count; i++) {
         const DirectoryEntry *entry = &directory.entries[i];
         host_poll();
-        if (table_format_may_be_marked_by(entry->name))
-            table_format_refuse(listing->store, path, memory);
+        if (name_may_be_mark(entry->name) &&
+            (!listing->ignores_formats ||
+             directory_has_mark(listing->store, path, MARK_HUDI, memory)))
+            format_marks_refuse(listing->store, path, memory);
         chosen[i] = states_after(walk, states, entry->name);
         if (entry->kind == PATH_FILE) {
             chosen[i] &= (uint64_t)1 << walk->segment_count;
@@ -148,8 +150,8 @@ static void walk_directory(Walk *walk, const char *path, uint64_t states, double
      * format, so those must be asked for separately. Only the top directory is listed that way.
      */
     const char *name_start = depth == 0 ? walk->name_start : "";
-    if (*name_start)
-        table_format_refuse(listing->store, path, &memory);
+    if (*name_start && !listing->ignores_formats)
+        format_marks_refuse(listing->store, path, &memory);
     Directory directory = store_directory(listing->store, path, name_start, &memory);
     Level level = {
         {directory.count, announce_subdirectory}, listing, path, directory, NULL, &memory};
@@ -235,7 +237,8 @@ static void add_root(Listing *listing, const Root *root, int below_table, double
 
     if (url_is_in_bucket(path) || !*root->directory ||
         local_path_kind(root->directory) == PATH_DIRECTORY) {
-        table_format_refuse_above(listing->store, root->directory, listing->memory);
+        if (!listing->ignores_formats)
+            format_marks_refuse_above(listing->store, root->directory, listing->memory);
         walk_directory(&walk, root->directory, with_skippable_segments(&walk, 1), share, 0);
     }
     if (!walk.has_matched)
@@ -292,7 +295,7 @@ static void announce_directories(Listing *listing, const char *path) {
                                  scratch_format(listing->memory, "%.*s",
                                                 (int)strcspn(path + end, WILDCARDS "\\"),
                                                 path + end));
-    table_format_announce_above(listing->store, directory, listing->memory);
+    format_marks_announce_above(listing->store, directory, listing->memory);
 }
 
 void listing_announce(Listing *listing, PathList paths, ListingStep step) {

@@ -6,7 +6,7 @@
  * file. A path with wildcards is a glob only if nothing exists under that literal name. A directory
  * stands for all the files below it, and so does a directory that a glob matches. Bookkeeping names
  * such as _SUCCESS are left out, unless the path spells them out. Meeting a Delta Lake, Iceberg or
- * Hudi table is an error (see table_format.h).
+ * Hudi table is an error (see format_marks.h).
  *
  * listing_add() first finds out what each path is, and which leading directories they all share,
  * because key=value directories count only below those. Then it walks each path's tree depth first,
@@ -31,11 +31,13 @@ typedef struct Listing {
     /* Returns false for a directory that need not be read. It may be NULL. */
     bool (*may_match)(void *context, const ListedPath *directory);
     void *context;
-    int directory_limit; /* how many directories to read, or 0 for no limit */
+    bool ignores_formats; /* the files of a Delta Lake or Iceberg table are listed as they lie */
+    int directory_limit;  /* how many directories to read, or 0 for no limit */
 
     ByteBuffer files; /* the result, of ListedPath; it does not point into the store */
     int directories_read;
     int directories_pruned;
+    int files_pruned;    /* by `may_match`, which only a table format asks about files */
     double unread_share; /* a guess at the fraction of the tree that the limit left out */
 } Listing;
 

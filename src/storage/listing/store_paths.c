@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/activity.h"
+#include "base/hash.h"
 #include "storage/local/local_directory.h"
 #include "storage/local/local_file.h"
 #include "storage/paths/path_names.h"
@@ -86,6 +87,29 @@ Directory store_optional_directory(Store *store, const char *path, Scratch *memo
         return s3_directory_read(store, path_join(path, "", memory), true);
     return local_path_kind(path) == PATH_DIRECTORY ? local_directory_read(path, memory)
                                                    : (Directory){0};
+}
+
+Directory store_directory_start(Store *store, const char *path, Scratch *memory) {
+    return url_is_in_bucket(path)
+               ? s3_directory_read_start(store, path_join(path, "", memory), memory)
+               : store_optional_directory(store, path, memory);
+}
+
+Directory store_directory_after(Store *store, const char *path, const char *last_unwanted,
+                                Scratch *memory) {
+    return url_is_in_bucket(path)
+               ? s3_directory_read_after(store, path_join(path, "", memory), last_unwanted)
+               : local_directory_read(path, memory);
+}
+
+uint64_t store_file_version(Store *store, ListedPath *file) {
+    if (url_scheme(file->path) == SCHEME_LOCAL)
+        return local_file_version(file->path, &file->object);
+    if (!file->object.tag && !store_has_object(store, file))
+        return 0;
+    return hash_word(hash_of_bytes(bytes_of_string(file->object.tag)),
+                     (uint64_t)file->object.size) |
+           1;
 }
 
 Source *store_open(Store *store, const ListedPath *file, Arena *arena) {

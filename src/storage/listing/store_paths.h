@@ -15,6 +15,7 @@ typedef struct ListedPath {
     int below_table;  /* offset in `path` after the directories that all named paths share */
     int below_root;   /* offset after the named directory, or after a glob's fixed directories */
     ObjectFacts object;
+    const struct DataFile *data; /* what a table format says of the file, or NULL */
 } ListedPath;
 
 /* Wraps a path as a user wrote it. None of its directories will give column values. */
@@ -43,6 +44,22 @@ Directory store_directory(Store *store, const char *path, const char *name_start
 
 /* Lists a directory, but gives no entries if it is missing or a bucket's policy hides it. */
 Directory store_optional_directory(Store *store, const char *path, Scratch *memory);
+
+/*
+ * Works like store_optional_directory(), but gives only the first page of a long remote listing.
+ * Listing the directory afterwards does not ask for that page again.
+ */
+Directory store_directory_start(Store *store, const char *path, Scratch *memory);
+
+/* Lists a directory. Names up to `last_unwanted` may be left out. */
+Directory store_directory_after(Store *store, const char *path, const char *last_unwanted,
+                                Scratch *memory);
+
+/*
+ * Returns a number that changes when a file is replaced, or 0 if there is no such file. It
+ * completes `file->object` with the size and the time of change.
+ */
+uint64_t store_file_version(Store *store, ListedPath *file);
 
 /* The file is closed with the arena, which must not outlive the store. */
 Source *store_open(Store *store, const ListedPath *file, Arena *arena);

@@ -1,5 +1,6 @@
 #include "storage/local/local_file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -56,6 +57,18 @@ static void read_local(Source *source, int64_t offset, size_t size, uint8_t *to)
     struct stat status = status_of(local);
     if (size > 0 || content_identity(&status) != local->content)
         host_fail(FAIL_CHANGED, place_of_file(source->name), "data changed during the scan");
+}
+
+uint64_t local_file_version(const char *path, ObjectFacts *facts) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        if (errno != ENOENT && errno != ENOTDIR)
+            host_fail(FAIL_SYSTEM, place_of_file(path), "could not stat");
+        return 0;
+    }
+    facts->size = status.st_size;
+    facts->modified = nanos_of(status.st_mtim) / 1000;
+    return hash_word(content_identity(&status), (uint64_t)nanos_of(status.st_ctim)) | 1;
 }
 
 Source *local_file_open(const char *path, Arena *arena) {

@@ -28,6 +28,7 @@ typedef struct DirectoryEntry {
 typedef struct Directory {
     DirectoryEntry *entries; /* sorted by the bytes of their names */
     size_t count;
+    bool is_partial; /* later names are missing */
 } Directory;
 
 /* Copies a buffer of DirectoryEntry into `memory`, and sorts the copy by name. */

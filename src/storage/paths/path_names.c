@@ -12,9 +12,8 @@ const char *path_join(const char *directory, const char *name, Scratch *memory) 
     return path;
 }
 
-static bool ends_with(const char *name, const char *suffix) {
-    size_t size = strlen(name), suffix_size = strlen(suffix);
-    return size >= suffix_size && strcmp(name + size - suffix_size, suffix) == 0;
+bool name_ends_with(const char *name, const char *suffix) {
+    return bytes_end_with(bytes_of_string(name), bytes_of_string(suffix));
 }
 
 bool name_is_bookkeeping(const char *name) {
@@ -23,10 +22,10 @@ bool name_is_bookkeeping(const char *name) {
     /* A name like _key=value is a partition, although it starts with an underscore. */
     if (name[0] == '.' || (name[0] == '_' && !strchr(name, '=')))
         return true;
-    if (ends_with(name, ".parquet"))
+    if (name_ends_with(name, ".parquet"))
         return false;
     for (int i = 0; i < COUNT_OF(suffixes); i++)
-        if (ends_with(name, suffixes[i]))
+        if (name_ends_with(name, suffixes[i]))
             return true;
     return false;
 }

@@ -16,4 +16,6 @@ bool name_is_bookkeeping(const char *name);
  */
 bool name_matches(const char *glob, const char *name, bool is_utf8);
 
+bool name_ends_with(const char *name, const char *suffix);
+
 #endif

@@ -103,3 +103,7 @@ bool url_is_endpoint(const char *text) {
     return url_scheme(text) == SCHEME_LOCAL && host > 0 &&
            (!text[host] || (text[host] == '/' && !text[host + span_among(text + host, "-._~/")]));
 }
+
+bool url_is_path(const char *text) {
+    return !text[span_among(text, "-._~/%:")];
+}

@@ -41,4 +41,7 @@ bool url_is_word(const char *text, const char *others);
 /* Tells whether text is a host with an optional port and path. It may start with http(s)://. */
 bool url_is_endpoint(const char *text);
 
+/* Tells whether text may stand in the path of a URL as it is. */
+bool url_is_path(const char *text);
+
 #endif

@@ -8,27 +8,34 @@
 
 typedef struct KnownDirectory {
     StoreEntry entry;
+    const char *prefix, *start_after; /* the second is a key, or NULL */
     bool is_read, is_denied;
     Directory directory;
 } KnownDirectory;
 
 static void request_page(Store *store, KnownDirectory *known, const char *token) {
     Scratch memory = scratch_in(store->memory.arena);
-    const char *prefix = known->entry.name;
+    const char *prefix = known->prefix;
     store_start(store, &known->entry,
-                service_listing_request(store_service(store, prefix), prefix, token, &memory));
+                service_listing_request(store_service(store, prefix), prefix, known->start_after,
+                                        token, &memory));
     scratch_release(&memory);
 }
 
-static KnownDirectory *announce(Store *store, const char *prefix) {
+static KnownDirectory *known_directory(Store *store, const char *prefix) {
     KnownDirectory *known = store_entry(store, &store->directories, prefix, sizeof *known);
+    known->prefix = known->entry.name;
+    return known;
+}
+
+static KnownDirectory *announce(Store *store, KnownDirectory *known) {
     if (!known->is_read && !known->is_denied && !known->entry.transfer)
         request_page(store, known, NULL);
     return known;
 }
 
 void s3_directory_announce(Store *store, const char *prefix) {
-    announce(store, prefix);
+    announce(store, known_directory(store, prefix));
 }
 
 static _Noreturn void reject_listing(const char *prefix, const char *problem) {
@@ -80,8 +87,17 @@ static void drop_doubles(Directory *directory) {
     directory->count = kept;
 }
 
+static S3Page page_of(Store *store, const char *prefix, const HttpReply *reply, Scratch *memory) {
+    S3Page page;
+    if (!http_reply_is_success(reply))
+        service_fail(store_service(store, prefix), "list", prefix, reply, memory->arena);
+    if (!s3_xml_read_page((Bytes){reply->body, reply->size}, memory, &page))
+        reject_listing(prefix, "the reply is not an S3 listing");
+    return page;
+}
+
 static void read_pages(Store *store, KnownDirectory *known, bool may_be_denied) {
-    const char *prefix = known->entry.name;
+    const char *prefix = known->prefix;
     Arena *arena = arena_create(store->memory.arena, "parquet listing");
     ByteBuffer entries = buffer_in(arena);
     Scratch memory = scratch_in(arena);
@@ -92,13 +108,8 @@ static void read_pages(Store *store, KnownDirectory *known, bool may_be_denied) 
         known->is_denied = may_be_denied && reply->verdict == HTTP_ANSWERED && reply->status == 403;
         if (known->is_denied)
             break;
-        if (!http_reply_is_success(reply))
-            service_fail(store_service(store, prefix), "list", prefix, reply, arena);
-
-        S3Page page;
         scratch_reset(&memory);
-        if (!s3_xml_read_page((Bytes){reply->body, reply->size}, &memory, &page))
-            reject_listing(prefix, "the reply is not an S3 listing");
+        S3Page page = page_of(store, prefix, reply, &memory);
         for (size_t i = 0; i < page.count; i++)
             add_entry(store, prefix, &page.entries[i], &entries);
         if (!page.next_token) {
@@ -123,11 +134,37 @@ static void read_pages(Store *store, KnownDirectory *known, bool may_be_denied) 
 }
 
 Directory s3_directory_read(Store *store, const char *prefix, bool may_be_denied) {
-    KnownDirectory *known = store_entry(store, &store->directories, prefix, sizeof *known);
+    KnownDirectory *known = known_directory(store, prefix);
     /* A caller that cannot accept a refusal repeats the request, in order to report its error. */
     known->is_denied &= may_be_denied;
-    announce(store, prefix);
+    announce(store, known);
     if (!known->is_read && !known->is_denied)
         read_pages(store, known, may_be_denied);
+    return known->directory;
+}
+
+Directory s3_directory_read_start(Store *store, const char *prefix, Scratch *memory) {
+    KnownDirectory *known = announce(store, known_directory(store, prefix));
+    const HttpReply *reply = known->entry.transfer ? http_await(known->entry.transfer) : NULL;
+    S3Page page =
+        reply && http_reply_is_success(reply) ? page_of(store, prefix, reply, memory) : (S3Page){0};
+    if (!page.next_token)
+        return s3_directory_read(store, prefix, true);
+    ByteBuffer entries = buffer_in(memory->arena);
+    for (size_t i = 0; i < page.count; i++)
+        add_entry(store, prefix, &page.entries[i], &entries);
+    Directory start = directory_of_entries(&entries, memory);
+    start.is_partial = true;
+    return start;
+}
+
+Directory s3_directory_read_after(Store *store, const char *prefix, const char *name) {
+    /* No path starts with "after", so this listing is not mistaken for another. */
+    KnownDirectory *known =
+        known_directory(store, scratch_format(&store->memory, "after %s%s", prefix, name));
+    known->prefix = scratch_string(&store->memory, prefix);
+    known->start_after = scratch_format(&store->memory, "%s%s", service_key_of(prefix), name);
+    if (!announce(store, known)->is_read)
+        read_pages(store, known, false);
     return known->directory;
 }

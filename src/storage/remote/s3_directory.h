@@ -20,4 +20,10 @@ void s3_directory_announce(Store *store, const char *prefix);
  */
 Directory s3_directory_read(Store *store, const char *prefix, bool may_be_denied);
 
+/* Returns the first page of a listing, and no entries for status 403. */
+Directory s3_directory_read_start(Store *store, const char *prefix, Scratch *memory);
+
+/* Lists the names that follow `name` in the order of bytes. */
+Directory s3_directory_read_after(Store *store, const char *prefix, const char *name);
+
 #endif

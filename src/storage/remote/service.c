@@ -89,14 +89,15 @@ HttpRequest service_object_request(const Service *service, const char *path,
 }
 
 /* The parameters must stay sorted by name, because s3_sign() signs the URL as it stands. */
-HttpRequest service_listing_request(const Service *service, const char *path, const char *token,
-                                    Scratch *memory) {
+HttpRequest service_listing_request(const Service *service, const char *path,
+                                    const char *start_after, const char *token, Scratch *memory) {
     const char *url = scratch_format(
-        memory, "%s?%sdelimiter=%%2F&encoding-type=url&list-type=2&prefix=%s",
+        memory, "%s?%sdelimiter=%%2F&encoding-type=url&list-type=2&prefix=%s%s%s",
         bucket_url(service, path, memory),
         token ? scratch_format(memory, "continuation-token=%s&", url_encode(token, false, memory))
               : "",
-        url_encode(service_key_of(path), false, memory));
+        url_encode(service_key_of(path), false, memory), start_after ? "&start-after=" : "",
+        start_after ? url_encode(start_after, false, memory) : "");
     return s3_request(service, url, (HttpPart){PART_WHOLE, 0, LONGEST_LISTING_PAGE});
 }
 
@@ -117,6 +118,8 @@ uint64_t service_access_scope(const Service *service, const ObjectFacts *facts) 
                                  service->credentials.secret_access_key,
                                  service->credentials.session_token};
     uint64_t access_scope = 0;
+    if (service->vended_scope)
+        return service->vended_scope;
     for (int i = 0; i < (facts->address ? 1 : COUNT_OF(parts)); i++)
         access_scope =
             hash_word(access_scope, parts[i] ? hash_of_bytes(bytes_of_string(parts[i])) : 0);

@@ -19,6 +19,9 @@ typedef struct Service {
     const char *ca_file;  /* NULL for the system's certificates */
     Credentials credentials;
     int timeout_ms;
+    /* Set if a catalog gave the keys. They change each time, so this stands for them as the scope.
+     */
+    uint64_t vended_scope;
 } Service;
 
 /*
@@ -37,10 +40,11 @@ HttpRequest service_object_request(const Service *service, const char *path,
 
 /*
  * Builds the request for one page of the keys that start with the key of `path`, grouped at their
- * next slash. `token` is the continuation token, or NULL for the first page.
+ * next slash. `token` is the continuation token, or NULL for the first page. `start_after` is a
+ * key, or NULL.
  */
-HttpRequest service_listing_request(const Service *service, const char *path, const char *token,
-                                    Scratch *memory);
+HttpRequest service_listing_request(const Service *service, const char *path,
+                                    const char *start_after, const char *token, Scratch *memory);
 
 /* Builds a request that changes an S3 object. `query` is empty, or as s3_sign() needs it. */
 HttpRequest service_change_request(const Service *service, const char *method, const char *path,
