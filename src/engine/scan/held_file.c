@@ -15,3 +15,12 @@ void held_file_assign(HeldFile **user, HeldFile *file) {
     if (old && --old->users == 0)
         arena_destroy(old->arena);
 }
+
+const RowBitmap *held_file_deleted_rows(HeldFile *file, const ScanSetup *setup) {
+    if (!file->opened.may_have_deleted_rows)
+        return NULL;
+    if (!file->deleted.words)
+        file->deleted = setup->read_deleted_rows(setup->host, file->index,
+                                                 file->opened.footer->row_count, file->arena);
+    return &file->deleted;
+}

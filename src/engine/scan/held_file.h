@@ -13,6 +13,7 @@ typedef struct HeldFile {
     OpenFile opened;
     int users;
     Arena *indexes, *earlier_indexes; /* keep the lookahead's last two requests for page indexes */
+    RowBitmap deleted;
 } HeldFile;
 
 /* Opens a file, with the caller as its one user. */
@@ -23,6 +24,10 @@ HeldFile *held_file_open(const ScanSetup *setup, int index, Arena *parent);
  * closed if that was its last user.
  */
 void held_file_assign(HeldFile **user, HeldFile *file);
+
+/* Returns the file's deleted rows, which it reads on the first call; or NULL if it can have none.
+ */
+const RowBitmap *held_file_deleted_rows(HeldFile *file, const ScanSetup *setup);
 
 /* Makes the batch read from this file. */
 static inline void held_file_give_to_batch(const HeldFile *file, FileBatch *batch) {

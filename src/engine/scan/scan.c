@@ -1,5 +1,6 @@
 #include "engine/scan/scan.h"
 
+#include "engine/scan/deletions.h"
 #include "engine/scan/scan_batches.h"
 #include "engine/scan/screening.h"
 #include "engine/top_n/top_rows.h"
@@ -84,7 +85,9 @@ static int64_t count_rows(BatchSource *source) {
         for (int i = 0; i < scan->query.filters.count; i++)
             all_rows_pass &= scan->query.filters.filters[i].holds_for_file;
         if (all_rows_pass) {
-            total += (uint64_t)scan_rows_found(scan);
+            int64_t deleted = deletions_count_in_ranges(scan);
+            scan->setup.counters[COUNT_ROWS_DELETED] += deleted;
+            total += (uint64_t)(scan_rows_found(scan) - deleted);
             scan->next_range = BUFFER_COUNT(&scan->ranges, RowRange);
         } else {
             scan_read_batch(scan);

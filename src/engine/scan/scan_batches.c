@@ -1,5 +1,6 @@
 #include "engine/scan/scan_batches.h"
 
+#include "engine/scan/deletions.h"
 #include "engine/scan/screening.h"
 
 /* Batches of long values have fewer rows, so that they keep few pages and values in memory. */
@@ -116,6 +117,7 @@ static bool try_batch(FileScan *scan) {
     host_poll();
     file_batch_set_rows(batch, batch->row_group, rows);
     batch->prefix_limit = scan->shares_prefixes ? 2 * BATCH_BYTES : 0;
+    uint32_t deleted = deletions_drop_from_batch(scan);
     uint32_t misfits = screen_deciding_columns(scan);
 
     /*
@@ -133,10 +135,11 @@ static bool try_batch(FileScan *scan) {
         return false;
     }
     consume_rows(scan, rows.count);
+    scan->setup.counters[COUNT_ROWS_DELETED] += deleted;
     scan->setup.counters[COUNT_ROWS_CUT_OFF] += cut;
     scan->setup.counters[COUNT_ROWS_WITHOUT_PARTNER] += without_partner;
     scan->setup.counters[COUNT_ROWS_FILTERED] +=
-        rows.count - misfits - cut - without_partner - batch->rows.count;
+        rows.count - deleted - misfits - cut - without_partner - batch->rows.count;
     return true;
 }
 

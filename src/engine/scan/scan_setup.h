@@ -5,6 +5,7 @@
 #ifndef ENGINE_SCAN_SETUP_H
 #define ENGINE_SCAN_SETUP_H
 
+#include "base/row_bitmap.h"
 #include "engine/batch/row_span.h"
 #include "engine/pruning/pruning.h"
 
@@ -23,6 +24,7 @@ typedef enum ScanCounter {
     COUNT_ROW_GROUPS_WITHOUT_ENTRY, /* opened, but no dictionary entry passed a filter */
     COUNT_PAGES_SKIPPED,
     COUNT_ROWS_SKIPPED_BY_INDEX,
+    COUNT_ROWS_DELETED,
     COUNT_ROWS_FILTERED,
     COUNT_ROWS_WITHOUT_PARTNER, /* dropped by the run-time filter of a join */
     COUNT_ROWS_CUT_OFF,
@@ -47,6 +49,7 @@ typedef struct OpenFile {
     const Footer *footer;
     const ColumnBinding *bindings; /* one for each column of the scan */
     void *host_part;               /* whatever else the host keeps for the file */
+    bool may_have_deleted_rows;
 } OpenFile;
 
 typedef struct ScanSetup {
@@ -78,6 +81,9 @@ typedef struct ScanSetup {
      */
     bool (*find_misfits)(void *host, int column, uint8_t *fits);
     bool drops_misfits; /* their rows are dropped; otherwise the values become NULL */
+
+    /* Finds the rows of a file that its table has deleted. */
+    RowBitmap (*read_deleted_rows)(void *host, int file, int64_t row_count, Arena *arena);
 } ScanSetup;
 
 /* What one pass over the files looks for. */
