@@ -2,6 +2,7 @@
 
 #include "engine/expr/evaluate.h"
 #include "engine/kernels/cast.h"
+#include "engine/pruning/probe.h"
 #include "engine/pruning/statistics_range.h"
 #include "parquet/metadata/bloom.h"
 
@@ -146,66 +147,37 @@ bool pruner_cutoffs_may_admit(Pruner *pruner) {
     return pruner->cutoff_count == 0;
 }
 
-/* A test that a column equals one of some constants. */
-typedef struct Probe {
-    const FileColumn *column;
-    const Scalar *values;
-    size_t count;
-    const ValueSet *set; /* NULL for a single constant */
-} Probe;
-
 /* Fills `probe` and returns true if `expr` is a test that a Bloom filter of the chunk can serve. */
 static bool as_probe(const Pruner *pruner, const BatchExpr *expr, int row_group, Probe *probe) {
-    bool is_equality = (expr->kind == EXPR_IN_LIST ||
-                        (expr->kind == EXPR_COMPARE && expr->comparison == COMPARE_EQUAL)) &&
-                       expr->args[1]->kind == EXPR_CONSTANT && !expr->args[1]->constant.flag;
-    const ValueSet *set = expr->kind == EXPR_IN           ? expr->set
-                          : expr->kind == EXPR_KEY_FILTER ? expr->key_filter->set
-                                                          : NULL;
-    if ((!is_equality && !set) || expr->args[0]->kind != EXPR_COLUMN)
+    if (!probe_of(expr, probe))
         return false;
-    const FileColumn *column = &pruner->batch->columns[expr->args[0]->column];
+    const FileColumn *column = &pruner->batch->columns[probe->column];
     const ColumnBinding *binding = column->binding;
-    *probe = is_equality ? (Probe){column, &expr->args[1]->constant.value, 1}
-                         : (Probe){column, set->values, set->count, set};
-    return leaf_has_all_values(pruner, binding, row_group) && binding->has_cast_kernel &&
-           cast_keeps_values(binding->conversion.type, element_type_of(column->type)) &&
+    return leaf_has_all_values(pruner, binding, row_group) && probe_suits(binding, column->type) &&
            chunk_of(file_batch_chunk(pruner->batch, row_group, binding->node))
                    ->bloom_filter.offset > 0;
 }
 
-static bool bloom_may_hold(Pruner *pruner, const BatchExpr *expr, Probe probe) {
-    const ColumnBinding *binding = probe.column->binding;
-    ValueRange range = pruner->ranges[expr->args[0]->column];
-    if (probe.set && !range.may_be_nan) {
-        size_t first = range.has_min ? value_set_seek(probe.set, range.min, false) : 0;
-        size_t end = range.has_max ? value_set_seek(probe.set, range.max, true) : probe.count;
-        probe = (Probe){probe.column, probe.values + first, end > first ? end - first : 0};
-    }
-    if (probe.count > MOST_BLOOM_PROBES)
+static bool bloom_may_hold(Pruner *pruner, Probe probe) {
+    const FileColumn *column = &pruner->batch->columns[probe.column];
+    Bytes *stored;
+    size_t count;
+    if (!probe_stored_values(probe, column->binding, column->type, pruner->ranges[probe.column],
+                             MOST_BLOOM_PROBES, &stored, &count, &pruner->scratch))
         return true;
-
-    uint64_t *hashes = SCRATCH_ARRAY(&pruner->scratch, uint64_t, probe.count);
-    for (size_t i = 0; i < probe.count; i++) {
-        Bytes stored;
-        /* Text that fills its length limit may have been cut from text with more spaces. */
-        bool may_be_cut = probe.column->type.id == TYPE_TEXT && probe.column->type.limit &&
-                          probe.values[i].bytes.size >= (size_t)probe.column->type.limit;
-        if (may_be_cut ||
-            !conversion_invert(&binding->conversion, probe.values[i], &stored, &pruner->scratch))
-            return true;
-        hashes[i] = bloom_hash(stored);
-    }
+    uint64_t *hashes = SCRATCH_ARRAY(&pruner->scratch, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = bloom_hash(stored[i]);
     return bloom_may_hold_any(
-        file_batch_chunk(pruner->batch, pruner->batch->row_group, binding->node), hashes,
-        probe.count, &pruner->scratch);
+        file_batch_chunk(pruner->batch, pruner->batch->row_group, column->binding->node), hashes,
+        count, &pruner->scratch);
 }
 
 static bool bloom_may_match(Pruner *pruner, const BatchExpr *expr) {
     Probe probe;
     if (expr->kind != EXPR_AND && expr->kind != EXPR_OR)
         return as_probe(pruner, expr, pruner->batch->row_group, &probe)
-                   ? bloom_may_hold(pruner, expr, probe)
+                   ? bloom_may_hold(pruner, probe)
                    : range_may_be_true(pruner_range(pruner, expr));
     for (int i = 0; i < expr->arg_count; i++)
         if (bloom_may_match(pruner, expr->args[i]) == (expr->kind == EXPR_OR))
