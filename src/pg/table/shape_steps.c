@@ -44,7 +44,7 @@ static StepOutcome step_into_struct(ShapePlace *at, const Shape *fields, Bytes k
             last_bar && bytes_equal(name, (Bytes){key.data, (size_t)(last_bar - key.data)});
     }
     /* In jsonb, the second of two fields that are called x becomes x_2. */
-    if (namesakes > 1 || may_be_repaired(key))
+    if (namesakes > 1 || may_be_repaired(key) || (!found && shape_absent_field(fields, key)))
         return CANNOT_TELL;
     return found ? arrive(at, found, true) : FINDS_NOTHING;
 }
@@ -97,7 +97,7 @@ StepOutcome shape_take_step(ShapePlace *at, const FieldStep *step) {
         return arrive(at, shape->children, false);
     int matches;
     const Shape *field = shape_find_field(shape, step->to.key, &matches);
-    if (matches > 1)
+    if (matches > 1 || (!field && shape_absent_field(shape, step->to.key)))
         return CANNOT_TELL;
     return field ? arrive(at, field, false) : FINDS_NOTHING;
 }

@@ -28,3 +28,14 @@ JsonbValue leaf_json_take(NestedColumn *column, const Shape *shape) {
     nested_end_scalar(column);
     return value;
 }
+
+JsonbValue leaf_json_of_absent(const NestedColumn *column, const AbsentField *absent) {
+    if (!absent->value.data)
+        return json_null();
+    Conversion conversion = conversion_for(&(Footer){0}, absent->field,
+                                           natural_type(absent->field).id, column->text, UNIT_NONE);
+    Vector value = conversion_of_plain(&conversion, absent->value, column->memory);
+    return json_of_datum(conversion.type.id,
+                         datum_of_converted(&conversion, &value, 0, column->memory),
+                         column->memory);
+}

@@ -55,12 +55,21 @@ LeafMaker leaf_maker_from(const BindContext *context, Conversion conversion, Sql
 LeafMaker leaf_maker_for(const BindContext *context, const SchemaNode *leaf, SqlType declared,
                          SqlType base, ValueType type) {
     TypeId wanted = wanted_reading(context, leaf, declared, base, type);
-    if (wanted == TYPE_DURATION && leaf_may_be_duration(leaf))
+    if (wanted == TYPE_DURATION && context->source && leaf_may_be_duration(leaf))
         arrow_schema_load_durations(context->footer, context->source);
     TextRules text = context->text;
     text.is_json = base.id == JSONBOID || base.id == JSONOID;
     Conversion conversion = conversion_for(context->footer, leaf, wanted, text, context->unit);
     return leaf_maker_from(context, conversion, declared, base, type);
+}
+
+ColumnBinding leaf_maker_binding(const LeafMaker *maker, BindingKind kind, const SchemaNode *node) {
+    return (ColumnBinding){kind,
+                           node,
+                           maker->conversion,
+                           maker->has_cast_kernel,
+                           maker->has_cast_kernel || maker->cast->keeps_nulls,
+                           maker->refuses_rounding};
 }
 
 bool leaf_maker_may_fail(const LeafMaker *maker) {
@@ -89,4 +98,15 @@ Datum leaf_maker_make(const LeafMaker *maker, const ColumnVectors *vectors, uint
     if (maker->refuses_rounding && !*is_null)
         sql_cast_require_unrounded(maker->cast, stored, value);
     return value;
+}
+
+NullableDatum leaf_maker_make_plain(const LeafMaker *maker, Bytes plain, Scratch *memory) {
+    uint8_t null = FLAG_NULL;
+    LeafMaker by_postgresql = *maker;
+    by_postgresql.has_cast_kernel = false;
+    ColumnVectors vectors = {plain.data ? conversion_of_plain(&maker->conversion, plain, memory)
+                                        : (Vector){.flags = &null}};
+    NullableDatum result;
+    result.value = leaf_maker_make(&by_postgresql, &vectors, 0, &result.isnull, memory);
+    return result;
 }

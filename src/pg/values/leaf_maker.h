@@ -9,7 +9,7 @@
 /* What binding a file's columns needs to know. */
 typedef struct BindContext {
     Footer *footer;
-    Source *source;
+    Source *source; /* NULL for the schema of a table format */
     TextRules text;
     CastCache *casts;
     Scratch *memory;
@@ -40,11 +40,17 @@ LeafMaker leaf_maker_for(const BindContext *context, const SchemaNode *leaf, Sql
 LeafMaker leaf_maker_from(const BindContext *context, Conversion conversion, SqlType declared,
                           SqlType base, ValueType type);
 
+/* Returns what the engine needs to do the maker's work with kernels. */
+ColumnBinding leaf_maker_binding(const LeafMaker *maker, BindingKind kind, const SchemaNode *node);
+
 /* Returns false if no value can make leaf_maker_make() raise an error. */
 bool leaf_maker_may_fail(const LeafMaker *maker);
 
 /* Makes one Datum, in `memory` or the current context. The cast or a domain may raise an error. */
 Datum leaf_maker_make(const LeafMaker *maker, const ColumnVectors *vectors, uint32_t position,
                       bool *is_null, Scratch *memory);
+
+/* Works like leaf_maker_make(), for one PLAIN value. One without data is NULL. */
+NullableDatum leaf_maker_make_plain(const LeafMaker *maker, Bytes plain, Scratch *memory);
 
 #endif

@@ -45,19 +45,30 @@ static JsonbValue take_nullable(NestedColumn *column, const Shape *shape) {
                                                        : nested_json_take(column, shape);
 }
 
+static JsonbValue take_struct(NestedColumn *column, const Shape *shape) {
+    JsonItems items = {.memory = column->memory};
+    for (const Shape *field = shape->children; field < shape->children + shape->child_count;
+         field++) {
+        if (field->node->is_dropped)
+            assembly_skip(column->assembly, field);
+        else
+            json_add_pair(&items, leaf_json_text(column, field->name),
+                          take_nullable(column, field));
+    }
+    for (const AbsentField *absent = shape->node->absent_fields; absent; absent = absent->next)
+        json_add_pair(&items, leaf_json_text(column, absent->field->name),
+                      leaf_json_of_absent(column, absent));
+    return json_finish_object(&items);
+}
+
 JsonbValue nested_json_take(NestedColumn *column, const Shape *shape) {
     JsonItems items = {.memory = column->memory};
     if (shape->kind == SHAPE_SCALAR)
         return leaf_json_take(column, shape);
     if (shape->kind == SHAPE_VARIANT)
         return variant_json_take(column, shape);
-    if (shape->kind == SHAPE_STRUCT) {
-        for (const Shape *field = shape->children; field < shape->children + shape->child_count;
-             field++)
-            json_add_pair(&items, leaf_json_text(column, field->name),
-                          take_nullable(column, field));
-        return json_finish_object(&items);
-    }
+    if (shape->kind == SHAPE_STRUCT)
+        return take_struct(column, shape);
 
     /* A map without values is a set, and reads as a list of its keys. */
     bool is_object = shape->child_count == 2;

@@ -32,6 +32,7 @@ typedef struct PartMaker {
     int attribute;              /* of a field: its index in the row */
 
     TupleDesc row_type;
+    NullableDatum *defaults; /* for each attribute of the row; NULL if none has one */
     /* These describe the elements of a PART_ARRAY. */
     Oid element_type;
     int16 element_length;
@@ -82,7 +83,24 @@ static int find_field(const PartBinder *binder, const Shape *shape, Bytes name) 
     return found ? (int)(found - shape->children) : ABSENT;
 }
 
-/* Attributes that the struct lacks are NULL, and fields that the type lacks are passed over. */
+static void bind_default(const PartBinder *binder, PartMaker *part, int attribute, SqlType declared,
+                         const AbsentField *absent) {
+    Scratch *memory = binder->context->memory;
+    SqlType base = sql_type_base(declared);
+    LeafMaker maker =
+        leaf_maker_for(binder->context, absent->field, declared, base, value_type_of(base));
+    if (!maker.cast->exists)
+        report_unreadable_as(&(Shape){SHAPE_SCALAR, absent->field}, declared, binder->place);
+    if (!part->defaults) {
+        part->defaults = SCRATCH_ARRAY(memory, NullableDatum, part->row_type->natts);
+        for (int i = 0; i < part->row_type->natts; i++)
+            part->defaults[i] = (NullableDatum){.isnull = true};
+    }
+    part->defaults[attribute] = leaf_maker_make_plain(&maker, absent->value, memory);
+}
+
+/* Attributes that the struct lacks are NULL or their defaults, and fields that the type lacks are
+ * passed over. */
 static void bind_row(const PartBinder *binder, PartMaker *part, Shape *shape, Oid row_type) {
     part->kind = PART_ROW;
     part->row_type = lookup_rowtype_tupdesc_copy(row_type, -1);
@@ -93,9 +111,13 @@ static void bind_row(const PartBinder *binder, PartMaker *part, Shape *shape, Oi
     for (int i = 0; i < part->row_type->natts; i++) {
         Form_pg_attribute attribute = TupleDescAttr(part->row_type, i);
         SqlType declared = {attribute->atttypid, attribute->atttypmod};
-        int field = attribute->attisdropped
-                        ? ABSENT
-                        : find_field(binder, shape, text_as_utf8(NameStr(attribute->attname)));
+        if (attribute->attisdropped)
+            continue;
+        Bytes name = text_as_utf8(NameStr(attribute->attname));
+        int field = find_field(binder, shape, name);
+        const AbsentField *absent = field == ABSENT ? shape_absent_field(shape, name) : NULL;
+        if (absent && absent->value.data)
+            bind_default(binder, part, i, declared, absent);
         if (field == ABSENT)
             continue;
         Place place = {binder->place.file, ABSENT,
@@ -241,6 +263,10 @@ static Datum take_row(NestedColumn *column, const PartMaker *part) {
     size_t count = (size_t)part->row_type->natts;
     Datum *values = SCRATCH_ARRAY(column->memory, Datum, count);
     bool *nulls = memset(scratch_alloc(column->memory, count), true, count);
+    for (size_t i = 0; part->defaults && i < count; i++) {
+        values[i] = part->defaults[i].value;
+        nulls[i] = part->defaults[i].isnull;
+    }
     for (const PartMaker *field = part->children; field < part->children + part->shape->child_count;
          field++) {
         if (field->kind == PART_UNUSED)
