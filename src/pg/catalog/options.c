@@ -73,6 +73,12 @@ static const Option TABLE_OPTIONS[] = {
     {TABLE_OPTION(encrypted, OPTION_SWITCH)},
     {TABLE_OPTION(aad_prefix, OPTION_TEXT)},
     {TABLE_OPTION(skip_invalid_files, OPTION_SWITCH)},
+    {TABLE_OPTION(format, OPTION_CHOICE), {"auto", "parquet", "delta", "iceberg"}},
+    {TABLE_OPTION(catalog_table, OPTION_TEXT)},
+    {TABLE_OPTION(version, OPTION_TEXT)},
+    {TABLE_OPTION(as_of, OPTION_TEXT)},
+    {TABLE_OPTION(guess_version, OPTION_SWITCH)},
+    {TABLE_OPTION(partition_time_zone, OPTION_TEXT)},
     {TABLE_OPTION(writable, OPTION_SWITCH)},
     WRITER_OPTIONS(TableOptions),
     {"use_mmap", OPTION_SWITCH, offsetof(TableOptions, is_ignored)},
@@ -106,6 +112,7 @@ static const Option *const COMMAND_OPTIONS[] = {
 /* The options of a server and of a user mapping together. */
 typedef struct ServerOptions {
     Service service;
+    Catalog catalog;
     KeyOptions keys;
     bool use_environment_credentials;
 } ServerOptions;
@@ -121,15 +128,22 @@ static const Option SERVER_OPTIONS[] = {
     {"use_environment_credentials", OPTION_SWITCH,
      offsetof(ServerOptions, use_environment_credentials)},
     {"key_function", OPTION_TEXT, offsetof(ServerOptions, keys.key_function)},
+    {"catalog_uri", OPTION_TEXT, offsetof(ServerOptions, catalog.uri)},
+    {"catalog_warehouse", OPTION_TEXT, offsetof(ServerOptions, catalog.warehouse)},
+    {"catalog_prefix", OPTION_TEXT, offsetof(ServerOptions, catalog.prefix)},
+    {"catalog_token_uri", OPTION_TEXT, offsetof(ServerOptions, catalog.token_uri)},
+    {"catalog_scope", OPTION_TEXT, offsetof(ServerOptions, catalog.scope)},
     {NULL}};
 
-/* check_service() relies on the order of the first three. */
 static const Option MAPPING_OPTIONS[] = {
     {"access_key_id", OPTION_TEXT, offsetof(ServerOptions, service.credentials.access_key_id)},
     {"secret_access_key", OPTION_TEXT,
      offsetof(ServerOptions, service.credentials.secret_access_key)},
     {"session_token", OPTION_TEXT, offsetof(ServerOptions, service.credentials.session_token)},
     {"encryption_keys", OPTION_TEXT, offsetof(ServerOptions, keys.encryption_keys)},
+    {"catalog_token", OPTION_TEXT, offsetof(ServerOptions, catalog.token)},
+    {"client_id", OPTION_TEXT, offsetof(ServerOptions, catalog.client_id)},
+    {"client_secret", OPTION_TEXT, offsetof(ServerOptions, catalog.client_secret)},
     {NULL}};
 
 static const Option NO_OPTIONS[] = {{NULL}};
@@ -305,13 +319,24 @@ ColumnOptions column_options_from(List *definitions) {
     return options;
 }
 
-/* The messages quote neither credentials nor the endpoint, which may hold a password. */
+/* These two quote no value, since even an address may hold a password. */
+static void check_address(const char *name, const char *value, const char *example) {
+    if (value && !url_is_endpoint(value))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("invalid value for option \"%s\"", name), errhint("%s", example));
+}
+
+static void check_secret(const char *name, const char *value) {
+    if (value && (!*value || !http_is_header_text(bytes_of_string(value))))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("invalid value for option \"%s\"", name),
+                errhint("The value must be printable ASCII, and not empty."));
+}
+
 static void check_service(const Service *service) {
     const Credentials *keys = &service->credentials;
-    if (service->endpoint && !url_is_endpoint(service->endpoint))
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("invalid value for option \"endpoint\""),
-                errhint("An endpoint looks like 'https://storage.example.com:9000'."));
+    check_address("endpoint", service->endpoint,
+                  "An endpoint looks like 'https://storage.example.com:9000'.");
     /* The region becomes part of a host name. */
     if (service->region && !url_is_word(service->region, "-_"))
         reject_option_value("region", service->region, "A region looks like 'eu-west-1'.");
@@ -319,13 +344,28 @@ static void check_service(const Service *service) {
         (keys->session_token && !keys->access_key_id))
         ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
                 errmsg("credentials need both \"access_key_id\" and \"secret_access_key\""));
-    const char *const values[] = {keys->access_key_id, keys->secret_access_key,
-                                  keys->session_token};
-    for (int i = 0; i < COUNT_OF(values); i++)
-        if (values[i] && (!*values[i] || !http_is_header_text(bytes_of_string(values[i]))))
-            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                    errmsg("invalid value for option \"%s\"", MAPPING_OPTIONS[i].name),
-                    errhint("The value must be printable ASCII, and not empty."));
+    check_secret("access_key_id", keys->access_key_id);
+    check_secret("secret_access_key", keys->secret_access_key);
+    check_secret("session_token", keys->session_token);
+}
+
+static void check_catalog(const Catalog *catalog) {
+    check_address("catalog_uri", catalog->uri,
+                  "It looks like 'https://catalog.example.com/api', without the '/v1'.");
+    check_address("catalog_token_uri", catalog->token_uri,
+                  "It looks like 'https://login.example.com/oauth/token'.");
+    if (catalog->prefix && !url_is_path(catalog->prefix))
+        reject_option_value("catalog_prefix", catalog->prefix,
+                            "It is a part of an address, with other characters percent-encoded.");
+    check_secret("catalog_token", catalog->token);
+    check_secret("client_id", catalog->client_id);
+    check_secret("client_secret", catalog->client_secret);
+    if (!catalog->client_id != !catalog->client_secret)
+        ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+                errmsg("credentials need both \"client_id\" and \"client_secret\""));
+    if (catalog->token && catalog->client_id)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("options \"catalog_token\" and \"client_id\" cannot be used together"));
 }
 
 static const char *or_environment(const char *value, const char *variable) {
@@ -333,11 +373,16 @@ static const char *or_environment(const char *value, const char *variable) {
     return setting && *setting ? pstrdup(setting) : value;
 }
 
-Service service_from(List *server_definitions, List *mapping_definitions) {
+static ServerOptions server_options_from(List *server_definitions, List *mapping_definitions) {
     ServerOptions options = {0};
-    Service *service = &options.service;
     set_options(SERVER_OPTIONS, server_definitions, &options, 0);
     set_options(MAPPING_OPTIONS, mapping_definitions, &options, 0);
+    return options;
+}
+
+Service service_from(List *server_definitions, List *mapping_definitions) {
+    ServerOptions options = server_options_from(server_definitions, mapping_definitions);
+    Service *service = &options.service;
     if (options.use_environment_credentials) {
         service->region =
             or_environment(or_environment(service->region, "AWS_REGION"), "AWS_DEFAULT_REGION");
@@ -352,11 +397,18 @@ Service service_from(List *server_definitions, List *mapping_definitions) {
     return *service;
 }
 
+Catalog catalog_from(List *server_definitions, List *mapping_definitions) {
+    ServerOptions options = server_options_from(server_definitions, mapping_definitions);
+    Catalog *catalog = &options.catalog;
+    check_catalog(catalog);
+    catalog->ca_file = options.service.ca_file;
+    if (catalog->warehouse)
+        catalog->warehouse = (const char *)text_as_utf8(catalog->warehouse).data;
+    return *catalog;
+}
+
 KeyOptions key_options_from(List *server_definitions, List *mapping_definitions) {
-    ServerOptions options = {0};
-    set_options(SERVER_OPTIONS, server_definitions, &options, 0);
-    set_options(MAPPING_OPTIONS, mapping_definitions, &options, 0);
-    return options.keys;
+    return server_options_from(server_definitions, mapping_definitions).keys;
 }
 
 KeyOptions check_options_leniently(Oid catalog, List *definitions) {
@@ -370,5 +422,6 @@ KeyOptions check_options_leniently(Oid catalog, List *definitions) {
     else
         set_options(NO_OPTIONS, definitions, &options, WARNING);
     check_service(&options.service);
+    check_catalog(&options.catalog);
     return options.keys;
 }

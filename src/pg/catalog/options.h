@@ -6,6 +6,7 @@
 
 #include "nodes/pg_list.h"
 
+#include "lake/catalog/catalog_requests.h"
 #include "storage/paths/path_list.h"
 #include "storage/remote/service.h"
 
@@ -58,6 +59,10 @@ typedef struct TableOptions {
     const char *partition_null_names;
     const char *sorted;
     const char *aad_prefix;
+    const char *catalog_table;
+    const char *version, *as_of;
+    const char *partition_time_zone;
+    int format;          /* FormatName */
     int read_mode;       /* ReadMode */
     int missing_columns; /* MissingColumns */
     int invalid_text;    /* InvalidText */
@@ -73,6 +78,7 @@ typedef struct TableOptions {
     bool encrypted;
     bool writable;
     bool skip_invalid_files;
+    bool guess_version;
     WriteOptions writing;
     PathList null_names; /* partition_null_names, split into words */
     bool is_ignored;     /* receives the options that have no effect */
@@ -102,6 +108,9 @@ List *columns_in_option(const char *name, const char *value);
  * use_environment_credentials, the AWS_* environment variables fill in what those leave unset.
  */
 Service service_from(List *server_definitions, List *mapping_definitions);
+
+/* Builds a Catalog from the same options. Its `uri` is NULL if the server has none. */
+Catalog catalog_from(List *server_definitions, List *mapping_definitions);
 
 /* Where the keys of encrypted files come from. Each is NULL when it is not set. */
 typedef struct KeyOptions {

@@ -86,7 +86,8 @@ void require_owner_may_use(Oid server, Oid owner) {
         ereport(
             ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
             errmsg("permission denied for foreign server %s", GetForeignServer(server)->servername),
-            errdetail("The owner of a table on s3:// paths needs USAGE on its server, and "
+            errdetail("The owner of a table on s3:// paths or in a catalog needs USAGE on its "
+                      "server, and "
                       "\"%s\" lacks it.",
                       GetUserNameFromId(owner, false)));
 }

@@ -47,6 +47,9 @@ void settings_define(void) {
                 &settings.whole_file_limit_kb, 4 * 1024);
     define_size("parquet_fdw.footer_cache_size", "Memory for parsed footers in each backend.",
                 &settings.footer_cache_kb, 64 * 1024);
+    define_size("parquet_fdw.snapshot_cache_size",
+                "Memory for the file lists of Delta Lake and Iceberg tables in each backend.",
+                &settings.snapshot_cache_kb, 256 * 1024);
     DefineCustomIntVariable("parquet_fdw.remote_buffer_size",
                             "Memory for the remote bytes that one scan fetches ahead.", NULL,
                             &settings.remote_buffer_kb, 64 * 1024, 1024, MAX_KILOBYTES, PGC_USERSET,

@@ -14,6 +14,7 @@ typedef struct Settings {
     bool enable_multifile_merge;
     int whole_file_limit_kb;
     int footer_cache_kb;
+    int snapshot_cache_kb;
     int remote_buffer_kb;
     int remote_timeout_ms;
 } Settings;

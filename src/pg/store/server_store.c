@@ -1,5 +1,7 @@
 #include "pg/store/server_store.h"
 
+#include <time.h>
+
 #include "catalog/pg_foreign_server.h"
 #include "foreign/fdwapi.h"
 #include "foreign/foreign.h"
@@ -7,6 +9,7 @@
 #include "utils/acl.h"
 #include "utils/memutils.h"
 
+#include "base/hash.h"
 #include "pg/catalog/privileges.h"
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
@@ -24,32 +27,111 @@ typedef struct ServerStore {
     Oid reader;
     const Service *services[SCHEME_UNKNOWN + 1]; /* by scheme; NULL until it is needed */
     FooterReader footers;
+    MemoryContext statement;
+    const char *catalog_name; /* of the table, if it is from a catalog */
+    CatalogTable catalog_table;
+    pg_time_t renewal_time; /* of the keys that the catalog has lent, or 0 */
 } ServerStore;
 
-static Service service_of(const ServerStore *store, Scheme scheme) {
-    if (!OidIsValid(store->server) && scheme_has_buckets(scheme))
+static ForeignServer *server_of(ServerStore *store) {
+    if (OidIsValid(store->relation))
+        store->server = GetForeignServerIdByRelId(store->relation);
+    return OidIsValid(store->server) ? GetForeignServer(store->server) : NULL;
+}
+
+static List *credentials_of(const ServerStore *store) {
+    if (OidIsValid(store->relation))
+        require_owner_may_use(store->server, relation_owner(store->relation));
+    return mapping_of(store->reader, store->server);
+}
+
+Catalog store_catalog(Store *argument) {
+    ServerStore *store = (ServerStore *)argument;
+    const ForeignServer *server = server_of(store);
+    Catalog catalog = catalog_from(server->options, credentials_of(store));
+    if (!catalog.uri)
+        ereport(
+            ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+            errmsg("server \"%s\" has no catalog", server->servername),
+            errhint(
+                "The option \"catalog_table\" needs a server with the option \"catalog_uri\"."));
+    catalog.timeout_ms = settings.remote_timeout_ms;
+    return catalog;
+}
+
+/* Keys are renewed when half of their life is left, so that no request starts with stale ones. */
+static void load_catalog_table(ServerStore *store) {
+    MemoryContext caller = MemoryContextSwitchTo(context_of(store->store.memory.arena));
+    Catalog catalog = store_catalog(&store->store);
+    CatalogTable *table = &store->catalog_table;
+    *table = catalog_load_table(&catalog, store->catalog_name, &store->store, &store->store.memory);
+    table->storage.vended_scope = hash_word(catalog_access_scope(&catalog),
+                                            hash_of_bytes(bytes_of_string(store->catalog_name))) |
+                                  1;
+    pg_time_t now = time(NULL);
+    store->renewal_time =
+        table->keys_expire ? now + Max((Max(table->keys_expire, now) - now) / 2, 1) : 0;
+    store->services[SCHEME_S3] = NULL;
+    MemoryContextSwitchTo(caller);
+}
+
+const CatalogTable *store_catalog_table(Store *argument, const char *name) {
+    ServerStore *store = (ServerStore *)argument;
+    if (!store->catalog_table.metadata) {
+        store->catalog_name =
+            scratch_string(&argument->memory, (const char *)text_as_utf8(name).data);
+        load_catalog_table(store);
+    }
+    return &store->catalog_table;
+}
+
+/*
+ * The server's own endpoint and region win, since a catalog may know its storage by another
+ * address. A user mapping's keys never go to an address that the catalog has named.
+ */
+static Service with_lent_access(Service service, const Service *lent) {
+    if (lent->credentials.access_key_id) {
+        service.credentials = lent->credentials;
+        service.vended_scope = lent->vended_scope;
+    } else if (service.credentials.access_key_id) {
+        return service;
+    }
+    service.region = service.region ? service.region : lent->region;
+    if (!service.endpoint) {
+        service.endpoint = lent->endpoint;
+        service.url_style = service.url_style ? service.url_style : lent->url_style;
+    }
+    return service;
+}
+
+static Service service_of(ServerStore *store, Scheme scheme) {
+    const ForeignServer *server = server_of(store);
+    if (!server && scheme_has_buckets(scheme))
         ereport(
             ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("an s3:// path needs a server"),
             errhint(
                 "Give the server's name as the last argument, or in COPY as the option server."));
-    if (!OidIsValid(store->server))
+    if (!server)
         return (Service){0};
-    const ForeignServer *server = GetForeignServer(store->server);
     if (!scheme_has_buckets(scheme))
         return (Service){.ca_file = service_from(server->options, NIL).ca_file};
-    if (OidIsValid(store->relation))
-        require_owner_may_use(store->server, relation_owner(store->relation));
-    return service_from(server->options, mapping_of(store->reader, store->server));
+    Service service = service_from(server->options, credentials_of(store));
+    const char *name =
+        OidIsValid(store->relation)
+            ? table_options_from(GetForeignTable(store->relation)->options).catalog_table
+            : store->catalog_name;
+    return name ? with_lent_access(service, &store_catalog_table(&store->store, name)->storage)
+                : service;
 }
 
 static const Service *find_service(Store *argument, Scheme scheme) {
     ServerStore *store = (ServerStore *)argument;
     const Service **known = &store->services[scheme];
+    if (store->renewal_time && scheme == SCHEME_S3 && time(NULL) >= store->renewal_time)
+        load_catalog_table(store);
     if (*known)
         return *known;
     MemoryContext caller = MemoryContextSwitchTo(context_of(store->store.memory.arena));
-    if (OidIsValid(store->relation))
-        store->server = GetForeignServerIdByRelId(store->relation);
     Service *service = palloc(sizeof *service);
     *service = service_of(store, scheme);
     service->timeout_ms = settings.remote_timeout_ms;
@@ -67,6 +149,7 @@ static Store *create_store(Oid relation, Oid server, Oid reader) {
                            OidIsValid(reader) ? reader : GetUserId()};
     store_init(&store->store, arena_of(context));
     store->footers.arena = arena_of(context);
+    store->statement = context;
     return &store->store;
 }
 
@@ -82,6 +165,19 @@ Store *store_for_import(Oid server, const TableOptions *options) {
     ServerStore *store = (ServerStore *)store_for_server(server);
     store->footers.keyring = keyring_create(&store->store, server, store->reader, options);
     return &store->store;
+}
+
+void store_set_statement(Store *store, MemoryContext statement) {
+    ((ServerStore *)store)->statement = statement;
+}
+
+MemoryContext store_statement(const Store *store) {
+    return ((const ServerStore *)store)->statement;
+}
+
+Oid store_owner(const Store *argument) {
+    const ServerStore *store = (const ServerStore *)argument;
+    return OidIsValid(store->relation) ? relation_owner(store->relation) : store->reader;
 }
 
 static Keyring *create_keyring(ServerStore *store) {
