@@ -4,6 +4,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/letter_case.h"
+#include "lake/deletes/deleted_rows.h"
 #include "pg/host/host.h"
 #include "pg/store/invalid_files.h"
 #include "pg/table/column_shape.h"
@@ -12,6 +13,7 @@
 #include "pg/table/missing_columns.h"
 #include "pg/table/needed_leaves.h"
 #include "pg/table/path_columns.h"
+#include "pg/table/snapshot_columns.h"
 
 /* A column's match in the file's schema. */
 typedef struct Match {
@@ -25,6 +27,7 @@ typedef struct Binder {
     Table *table;
     const ListedPath *listed;
     PathValues path_values;
+    FileView *view;    /* of a file of a snapshot, or NULL */
     Match *matches;    /* for each column that is not a field */
     bool is_executing; /* false while planning, which gives no warnings */
     BindContext context;
@@ -38,10 +41,22 @@ static const SchemaNode *find_hidden_column(const TableColumn *column, const Sch
     return NULL;
 }
 
-static Match match_of(const Binder *binder, const TableColumn *column, Schema *schema) {
+/* In a snapshot, a name means one of the table's fields, whatever the file calls that. */
+static const SchemaNode *find_node(const Binder *binder, int index, Schema *schema) {
+    const DataFile *file = binder->listed->data;
+    if (!file)
+        return table_find_in_file(&binder->table->columns[index], schema, binder->listed->path);
+    const SnapshotColumn *known = snapshot_column(binder->table, file, index);
+    return known->field && !known->is_within_collection && !data_file_constant(file, known->field)
+               ? binder->view->nodes[known->field - file->snapshot->schema.footer.schema.nodes]
+               : NULL;
+}
+
+static Match match_of(const Binder *binder, int index, Schema *schema) {
+    const TableColumn *column = &binder->table->columns[index];
     Scratch *memory = binder->context.memory;
     Place place = place_of_file(binder->listed->path);
-    Match match = {table_find_in_file(column, schema, place.file)};
+    Match match = {find_node(binder, index, schema)};
     if (!match.node && column->source == SOURCE_DATA && column->place_in_file == ABSENT &&
         shape_within_collection(schema, column->name_in_file, memory, place, &match.shape))
         match.node = match.shape.node;
@@ -79,6 +94,12 @@ static bool has_use_for_statistics(const Table *table, int index, const Shape *s
 static void choose_columns(void *argument, Schema *schema, uint8_t *wants) {
     Binder *binder = argument;
     const Table *table = binder->table;
+    const DataFile *file = binder->listed->data;
+    if (file) {
+        binder->view =
+            file_view_of(&file->snapshot->schema, schema, file->path, binder->context.memory);
+        schema = &binder->view->schema;
+    }
     for (int i = 0; i < table->attribute_count; i++) {
         const TableColumn *column = &table->columns[i];
         Match *match = &binder->matches[i];
@@ -91,7 +112,7 @@ static void choose_columns(void *argument, Schema *schema, uint8_t *wants) {
                                 : WANT_CHUNKS);
             continue;
         }
-        *match = match_of(binder, column, schema);
+        *match = match_of(binder, i, schema);
         Want want = has_use_for_statistics(table, i, &match->shape) ? WANT_STATISTICS : WANT_CHUNKS;
         for (int leaf = 0; leaf < match->shape.leaf_count; leaf++)
             want_column(wants, schema->leaves[match->leaves[leaf]], want);
@@ -118,16 +139,6 @@ static ColumnBinding bind_null(Binder *binder, int index, ColumnMaker *maker) {
     return bind_constant(binder, index, (NullableDatum){.isnull = true}, maker);
 }
 
-static ColumnBinding binding_of_leaf(BindingKind kind, const SchemaNode *node,
-                                     const LeafMaker *leaf) {
-    return (ColumnBinding){kind,
-                           node,
-                           leaf->conversion,
-                           leaf->has_cast_kernel,
-                           leaf->has_cast_kernel || leaf->cast->keeps_nulls,
-                           leaf->refuses_rounding};
-}
-
 static ColumnBinding bind_row_number(Binder *binder, int index, ColumnMaker *maker) {
     const TableColumn *column = &binder->table->columns[index];
     maker->leaf =
@@ -137,7 +148,7 @@ static ColumnBinding bind_row_number(Binder *binder, int index, ColumnMaker *mak
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("column \"%s\" cannot hold row numbers", column->name),
                 errhint("Declare it as bigint."));
-    return binding_of_leaf(BOUND_TO_ROW_NUMBER, NULL, &maker->leaf);
+    return leaf_maker_binding(&maker->leaf, BOUND_TO_ROW_NUMBER, NULL);
 }
 
 static ColumnBinding bind_leaf(Binder *binder, int index, const Shape *scalar, Place place,
@@ -147,7 +158,7 @@ static ColumnBinding bind_leaf(Binder *binder, int index, const Shape *scalar, P
                                  binder->table->layout.types[index]);
     if (!maker->leaf.cast->exists)
         report_unreadable_as(scalar, column->declared, place);
-    return binding_of_leaf(BOUND_TO_LEAF, scalar->node, &maker->leaf);
+    return leaf_maker_binding(&maker->leaf, BOUND_TO_LEAF, scalar->node);
 }
 
 static ColumnBinding bind_map_entry(Binder *binder, int index, const Shape *entry, Place place,
@@ -209,6 +220,25 @@ static ColumnBinding bind_field(Binder *binder, const FieldColumn *field,
     return field_bind(&binder->context, field, &binder->matches[index].shape, layout);
 }
 
+/* Binds a column for which neither the file nor its path has values. */
+static ColumnBinding bind_absent(Binder *binder, int index, ColumnMaker *maker) {
+    Table *table = binder->table;
+    const DataFile *file = binder->listed->data;
+    NullableDatum value;
+    if (file && snapshot_column(table, file, index)->field) {
+        table->was_found[index] = true;
+        if (snapshot_column_constant(table, file, index, &value, &maker->misfit) ||
+            snapshot_column_default(table, file, index, binder->view, &value, &maker->misfit))
+            return bind_constant(binder, index, value, maker);
+    } else if (!table_only_screens(table, index)) {
+        note_missing_column(table, index,
+                            file ? &file->snapshot->schema.footer.schema
+                                 : &binder->context.footer->schema,
+                            binder->listed->path);
+    }
+    return bind_null(binder, index, maker);
+}
+
 static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) {
     const TableColumn *column = &binder->table->columns[index];
     NullableDatum value = {.isnull = true};
@@ -219,12 +249,8 @@ static ColumnBinding bind_column(Binder *binder, int index, ColumnMaker *maker) 
     }
     bool is_in_path =
         path_column_value(column, binder->listed, &binder->path_values, &value, &maker->misfit);
-    if (!is_in_path && !binder->matches[index].node && column->source == SOURCE_DATA) {
-        if (!table_only_screens(binder->table, index))
-            note_missing_column(binder->table, index, &binder->context.footer->schema,
-                                binder->listed->path);
-        return bind_null(binder, index, maker);
-    }
+    if (!is_in_path && !binder->matches[index].node && column->source == SOURCE_DATA)
+        return bind_absent(binder, index, maker);
     binder->table->was_found[index] = true;
     binder->context.unit = column->unit;
     binder->context.refuses_rounding = column->refuses_rounding;
@@ -263,6 +289,7 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
     Binder binder = {table,
                      listed,
                      path_values_for(&table->options, listed, &memory),
+                     NULL,
                      ARENA_NEW(arena, Match, table->attribute_count),
                      bytes_read != NULL,
                      {.memory = &memory}};
@@ -282,5 +309,6 @@ OpenFile file_bind(Table *table, const ListedPath *listed, int64_t *bytes_read, 
             &binder, list_nth(table->layout.fields, i - table->attribute_count), bindings);
     table->has_bound_file |= footer->row_count > 0;
     MemoryContextSwitchTo(caller);
-    return (OpenFile){source, footer, bindings, bound};
+    return (OpenFile){source, footer, bindings, bound,
+                      listed->data && data_file_may_have_deletes(listed->data)};
 }

@@ -15,6 +15,10 @@
  *   4. The row's number, for a column with source 'row_number'.
  *   5. NULL, since the file lacks the column; or an error, if missing_columns is 'error'.
  *
+ * In a Delta Lake or Iceberg table, columns are matched to the snapshot's schema instead. A
+ * partition's value then takes the place of a directory's, and a field that the file lacks has its
+ * default (snapshot_columns.h).
+ *
  * A nested column is cut down to the leaves that the query needs (needed_leaves.h), and each of its
  * fields that kernels compute on is bound by itself (field_binding.h).
  *

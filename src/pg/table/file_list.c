@@ -17,6 +17,7 @@
 #include "pg/catalog/privileges.h"
 #include "pg/host/host.h"
 #include "pg/host/path_encoding.h"
+#include "pg/table/table_request.h"
 #include "pg/write/draft_set.h"
 
 PathList call_path_function(Oid function, NullableDatum argument) {
@@ -105,6 +106,8 @@ PathList call_files_func(Oid relation, const TableOptions *options) {
 
 static PathList paths_to_list(const TableOptions *options, const PathList *literal_paths,
                               Scratch *memory) {
+    if (options->catalog_table)
+        return (PathList){0};
     PathList named =
         literal_paths ? *literal_paths
                       : listing_paths_of_option(options->filename ? options->filename : "", memory);
@@ -132,14 +135,30 @@ static void list_writable_table(Listing *listing, const TableOptions *options) {
 
 FileList file_list_from(Listing *listing, const TableOptions *options,
                         const PathList *literal_paths) {
-    if (options->writable && !literal_paths)
+    TableSnapshot *snapshot = NULL;
+    if (options->writable && !literal_paths) {
         list_writable_table(listing, options);
-    else
-        listing_add(listing, paths_to_list(options, literal_paths, listing->memory),
-                    literal_paths != NULL);
+    } else {
+        TableRequest request = table_request_for(
+            listing->store, options, paths_to_list(options, literal_paths, listing->memory),
+            literal_paths != NULL, listing->memory);
+        snapshot = request.format->list_files(&request, listing);
+    }
     return (FileList){BUFFER_ITEMS(&listing->files, ListedPath),
-                      (int)BUFFER_COUNT(&listing->files, ListedPath), listing->directories_pruned,
-                      listing->unread_share, listing->directories_read > 0 || options->writable};
+                      (int)BUFFER_COUNT(&listing->files, ListedPath),
+                      listing->directories_pruned,
+                      listing->unread_share,
+                      listing->directories_read > 0 || options->writable,
+                      snapshot,
+                      listing->files_pruned};
+}
+
+TableRequest file_list_request(Oid relation, Store *store, const TableOptions *options,
+                               Scratch *memory) {
+    PathList paths = options->files_func ? call_files_func(relation, options) : (PathList){0};
+    return table_request_for(store, options,
+                             paths_to_list(options, options->files_func ? &paths : NULL, memory),
+                             options->files_func != NULL, memory);
 }
 
 FileList file_list_of_table(Oid relation, Store *store, const TableOptions *options) {
@@ -156,7 +175,10 @@ bool file_list_may_be_remote(const TableOptions *options) {
 void file_list_announce(Store *store, const TableOptions *options, ListingStep step) {
     Scratch memory = scratch_in(store->memory.arena);
     Listing listing = listing_in(store, &memory);
-    listing_announce(&listing, paths_to_list(options, NULL, &memory), step);
+    PathList paths = paths_to_list(options, NULL, &memory);
+    listing.ignores_formats = options->format == FORMAT_PARQUET;
+    if (step != ASK_FOR_FOOTERS || !names_table_with_snapshots(store, options, paths, &memory))
+        listing_announce(&listing, paths, step);
     scratch_release(&memory);
 }
 

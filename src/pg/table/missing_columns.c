@@ -95,8 +95,10 @@ static void try_file(Search *search, int file) {
     arena_destroy(search->file_arena);
 }
 
-/* Returns false if the table has files that it did not look at. */
+/* Returns false if the table has files that it did not look at. A snapshot's schema covers all. */
 static bool search_other_files(Search search) {
+    if (search.files.snapshot)
+        return true;
     if (search.files.directories_pruned > 0)
         trap_error(list_without_pruning, &search);
     FileSample sample = file_sample_of(&search.files, search.table->store, MOST_SEARCHED);

@@ -1,6 +1,5 @@
 #include "pg/table/path_columns.h"
 
-#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
@@ -10,7 +9,6 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-#include "pg/host/error_trap.h"
 #include "pg/host/host.h"
 #include "pg/values/datum.h"
 
@@ -152,13 +150,7 @@ bool path_column_value(const TableColumn *column, const ListedPath *listed,
                            {.isnull = true}};
     /* An error in the input of a date would leave the settings that parse_value() has pinned. */
     int level = NewGUCNestLevel();
-    bool needs_rollback = column->is_screened && column->declared.id >= FirstGenbkiObjectId;
-    *misfit = (needs_rollback ? trap_error_in_subtransaction : trap_error)(read_value, &reading);
-    if (*misfit)
-        error_add_place(*misfit,
-                        (Place){listed->path, ABSENT, (const char *)column->name_in_file.data});
-    if (*misfit && !(column->is_screened && error_is_misfit(*misfit)))
-        ReThrowError(*misfit);
+    *misfit = table_column_try(column, listed->path, read_value, &reading);
     AtEOXact_GUC(!*misfit, level);
     *result = reading.value;
     return true;

@@ -2,6 +2,7 @@
 
 #include "access/sysattr.h"
 #include "access/table.h"
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "foreign/foreign.h"
 #include "optimizer/optimizer.h"
@@ -194,11 +195,23 @@ const SchemaNode *table_find_in_file(const TableColumn *column, Schema *schema, 
                : find_by_cut_name(column->name_in_file, schema, place_of_file(file));
 }
 
+ErrorData *table_column_try(const TableColumn *column, const char *file, void (*make)(void *),
+                            void *argument) {
+    bool needs_rollback = column->is_screened && column->declared.id >= FirstGenbkiObjectId;
+    ErrorData *error = (needs_rollback ? trap_error_in_subtransaction : trap_error)(make, argument);
+    if (error)
+        error_add_place(error, table_column_place(column, file));
+    if (error && !(column->is_screened && error_is_misfit(error)))
+        ReThrowError(error);
+    return error;
+}
+
 static bool is_plain_numeric(const Table *table, int column) {
     return table->layout.types[column].is_loose && table->columns[column].base.typmod < 0;
 }
 
 void table_fit_numerics(Table *table, Schema *schema, const char *file) {
+    table->matched_snapshot = NULL;
     for (int i = 0; i < table->attribute_count; i++) {
         const SchemaNode *node = is_plain_numeric(table, i)
                                      ? table_find_in_file(&table->columns[i], schema, file)

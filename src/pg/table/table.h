@@ -52,6 +52,9 @@ typedef struct Table {
     int attribute_count;  /* of the columns that are not fields */
     CastCache casts;
     Omissions omissions;
+    /* These are for snapshot_columns.h. Set the first to NULL when a column's type changes. */
+    const struct TableSnapshot *matched_snapshot;
+    struct SnapshotColumn *snapshot_columns;
 
     int columns_with_statistics; /* how many have `wants_statistics` set; it never falls */
     bool has_several_files;
@@ -86,6 +89,17 @@ List *attributes_of(Oid relation);
 
 /* Returns the node of a file's schema that matches the column, or NULL. */
 const SchemaNode *table_find_in_file(const TableColumn *column, Schema *schema, const char *file);
+
+static inline Place table_column_place(const TableColumn *column, const char *file) {
+    return (Place){file, ABSENT, (const char *)column->name_in_file.data};
+}
+
+/*
+ * Runs `make`, which makes a value that the column has in all rows of a file. Returns its error if
+ * the column is screened, and the value does not fit. Any other error is thrown, with its place.
+ */
+ErrorData *table_column_try(const TableColumn *column, const char *file, void (*make)(void *),
+                            void *argument);
 
 /*
  * A numeric without a modifier may hold any number, but the engine needs a precision and a scale.
