@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "pg/host/settings.h"
+#include "pg/store/snapshot_cache.h"
 
 SurveyedFiles surveyed_files_in(MemoryContext context, int most) {
     return (SurveyedFiles){context, MemoryContextAlloc(context, most * sizeof(ListedPath)),
@@ -18,6 +19,10 @@ void surveyed_files_add(SurveyedFiles *files, const ListedPath *listed, const Fi
     const Source *source = batch->source;
     ListedPath *copy = &files->paths[files->count];
     *copy = *listed;
+    if (listed->data && files->count == 0) {
+        snapshot_hold(listed->data->snapshot, files->context);
+        files->signature = hash_of_bytes(listed->data->snapshot->schema_text);
+    }
     copy->path = copy_of(listed->path, files->context);
     copy->object.address = copy_of(listed->object.address, files->context);
     copy->object.tag = copy_of(listed->object.tag, files->context);
@@ -46,6 +51,7 @@ TableReader *surveyed_files_reader(const SurveyedFiles *files, Table *table, int
     qual->nulltesttype = IS_NOT_NULL;
     TableReader *reader = reader_create(table, counters);
     reader->reports_omissions = false;
+    reader->ignores_deletes = true;
     reader_begin_pass(reader, (Quals){list_make1(qual), list_make1_int(true)}, NO_PARAMETERS)
         ->query.applies_filters = false;
     reader_start(reader, (FileList){files->paths, files->count}, NULL);

@@ -285,6 +285,10 @@ static void prepare_pass(Surveyor *surveyor, PlannerInfo *root, RelOptInfo *rel,
  */
 static void fit_numerics(Table *table, const FileList *files) {
     const ListedPath *ends[] = {files->files, files->files + files->count - 1};
+    if (files->snapshot) {
+        table_fit_numerics(table, &files->snapshot->schema.footer.schema, ends[0]->path);
+        return;
+    }
     store_announce_file(table->store, ends[1]);
     for (int i = 0; i < Min(files->count, COUNT_OF(ends)); i++) {
         Source *source = store_open(table->store, ends[i], arena_of(CurrentMemoryContext));
@@ -329,7 +333,7 @@ static Survey survey_files(PlannerInfo *root, RelOptInfo *rel, Table *table, Lis
                                                : (PathList){0};
     FileList files = list_matching_files(
         surveyor.reader->pass, table->options.files_func ? &paths : NULL, MOST_DIRECTORIES);
-    int pruned_by_path = keep_matching_files(surveyor.reader, &files),
+    int pruned_by_path = files.files_pruned + keep_matching_files(surveyor.reader, &files),
         sampled = Min(files.count, MOST_FOOTERS);
     if (sampled > 0 && table_numeric_fits(table) != NIL) {
         /* This changes the columns' types, so the quals must be translated again. */

@@ -20,7 +20,7 @@ static bool has_rows(FileScan *scan, int file_count) {
 static bool passes_in_files(TableReader *reader, FileList files) {
     reader->pass->query.applies_filters = reader->pass->query.reads_only_deciding = true;
     FileScan *scan = reader_start(reader, files, NULL);
-    if (scan->query.filters.count == 0 && !scan->setup.drops_misfits)
+    if (scan->query.filters.count == 0 && !scan->setup.drops_misfits && !files.snapshot)
         return has_rows(scan, files.count);
     while (scan_next(scan)) {
         const uint32_t *undecided = scan->batch.base.undecided;

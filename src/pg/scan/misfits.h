@@ -5,7 +5,7 @@
 #ifndef FDW_MISFITS_H
 #define FDW_MISFITS_H
 
-#include "pg/scan/table_reader.h"
+#include "pg/scan/reader_state.h"
 
 /*
  * Completes the error that making a value of the current batch has raised, with its file, column,

@@ -3,6 +3,8 @@
 #include "access/parallel.h"
 
 #include "base/activity.h"
+#include "lake/formats/formats.h"
+#include "lake/snapshot/snapshot_copy.h"
 #include "pg/host/host.h"
 
 /* A ListedPath whose strings are offsets from the start of the ParallelScan. */
@@ -12,12 +14,14 @@ typedef struct SharedFile {
     int64_t object_size;
 } SharedFile;
 
-/* The files are followed by the queue, a "was found" flag for each column, and the strings. */
+/* The files are followed by the queue, a "was found" flag for each column, and the strings. A
+ * snapshot, which has the paths too, takes the place of the strings. */
 struct ParallelScan {
     _Atomic int64_t counters[SCAN_COUNTERS];
     _Atomic int64_t activity[ACTIVITIES];
     _Atomic bool has_bound_file;
     int file_count;
+    FormatName format; /* of the snapshot, or FORMAT_AUTO if there is none */
     SharedFile files[];
 };
 
@@ -50,8 +54,25 @@ static const char *string_at(const ParallelScan *shared, Size offset) {
     return offset ? (const char *)shared + offset : NULL;
 }
 
+static Size strings_offset(const Table *table, int file_count) {
+    return MAXALIGN(flags_offset(file_count) + table->layout.column_count);
+}
+
+/* Returns the size of the packed snapshot, and copies it unless `to` is NULL. */
+static Size pack_snapshot(const FileList *files, char *to) {
+    ByteBuffer packed = buffer_in(arena_of(CurrentMemoryContext));
+    snapshot_pack(files->snapshot, files->files, files->count, &packed);
+    Size size = packed.size;
+    if (to)
+        memcpy(to, packed.data, size);
+    buffer_release(&packed);
+    return size;
+}
+
 Size parallel_scan_size(const Table *table, const FileList *files) {
-    Size size = flags_offset(files->count) + table->layout.column_count;
+    Size size = strings_offset(table, files->count);
+    if (files->snapshot)
+        return size + pack_snapshot(files, NULL);
     for (const ListedPath *file = files->files; file < files->files + files->count; file++)
         size += room_for(file->path) + room_for(file->object.address) + room_for(file->object.tag);
     return size;
@@ -59,10 +80,14 @@ Size parallel_scan_size(const Table *table, const FileList *files) {
 
 void parallel_scan_init(ParallelScan *shared, const Table *table, const FileList *files,
                         int process_count) {
-    Size offset = flags_offset(files->count) + table->layout.column_count;
+    Size offset = strings_offset(table, files->count);
     memset(shared, 0, offset);
     shared->file_count = files->count;
-    for (int i = 0; i < files->count; i++) {
+    if (files->snapshot) {
+        shared->format = format_of_snapshot(files->snapshot);
+        pack_snapshot(files, (char *)shared + offset);
+    }
+    for (int i = 0; !files->snapshot && i < files->count; i++) {
         const ListedPath *file = &files->files[i];
         Size path = put_string(shared, &offset, file->path),
              address = put_string(shared, &offset, file->object.address),
@@ -80,13 +105,19 @@ void parallel_scan_init(ParallelScan *shared, const Table *table, const FileList
 FileList parallel_scan_files(const ParallelScan *shared, const Table *table) {
     FileList files = {ARENA_NEW(arena_of(table->context), ListedPath, shared->file_count),
                       shared->file_count};
+    if (shared->format != FORMAT_AUTO)
+        files.snapshot = snapshot_unpack(
+            (const uint8_t *)shared + strings_offset(table, files.count),
+            &TABLE_FORMATS[shared->format].snapshot_methods, arena_of(table->context));
     for (int i = 0; i < files.count; i++) {
         const SharedFile *file = &shared->files[i];
-        files.files[i] = (ListedPath){string_at(shared, file->path_offset),
-                                      file->below_table,
-                                      file->below_root,
-                                      {string_at(shared, file->address_offset),
-                                       string_at(shared, file->tag_offset), file->object_size}};
+        files.files[i] =
+            files.snapshot ? listed_data_file(&files.snapshot->files[i])
+                           : (ListedPath){string_at(shared, file->path_offset),
+                                          file->below_table,
+                                          file->below_root,
+                                          {string_at(shared, file->address_offset),
+                                           string_at(shared, file->tag_offset), file->object_size}};
     }
     return files;
 }

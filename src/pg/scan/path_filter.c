@@ -2,33 +2,94 @@
 
 #include "executor/executor.h"
 
+#include "engine/pruning/probe.h"
+#include "lake/snapshot/file_statistics.h"
 #include "pg/expr/host_expr.h"
 #include "pg/host/host.h"
 #include "pg/table/path_columns.h"
+#include "pg/table/snapshot_columns.h"
 #include "pg/values/datum.h"
 
-/*
- * Puts the column values that the path gives into the table's row, and into `ranges`. Marks the
- * other columns as open, which means that they may have any value.
- */
-static void take_path_values(Table *table, const ListedPath *listed, ValueRange *ranges,
-                             bool *is_unknown, Scratch *memory) {
-    PathValues values = path_values_for(&table->options, listed, memory);
-    for (int i = 0; i < table->layout.column_count; i++) {
-        const TableColumn *column = &table->columns[i];
-        NullableDatum value;
-        is_unknown[i] = i >= table->attribute_count || !column->wants_statistics ||
-                        !path_column_value(column, listed, &values, &value, &(ErrorData *){NULL});
-        if (is_unknown[i]) {
-            ranges[i] = range_of_anything(table->layout.types[i]);
-            continue;
-        }
-        ranges[i] = range_of_cell(cell_of_datum(value.value, value.isnull, column->base.id,
-                                                table->layout.types[i], memory),
-                                  table->layout.types[i]);
-        table->layout.row->tts_values[column->attribute - 1] = value.value;
-        table->layout.row->tts_isnull[column->attribute - 1] = value.isnull;
+/* With more constants than this, some will fall into every bucket. */
+#define MOST_BUCKET_PROBES 256
+
+/* What is known of the columns at one path. It lies in the table's per-tuple memory. */
+typedef struct PathFacts {
+    Table *table;
+    const ListedPath *listed;
+    Scratch memory;
+    ValueRange *ranges;
+    bool *is_unknown; /* the column is open: it has no one value in the table's row */
+} PathFacts;
+
+static void take_column(PathFacts *facts, int index, const PathValues *values) {
+    Table *table = facts->table;
+    const TableColumn *column = &table->columns[index];
+    const DataFile *file = facts->listed->data;
+    ValueType type = table->layout.types[index];
+    bool is_wanted = index < table->attribute_count && column->wants_statistics;
+    NullableDatum value;
+    ErrorData *misfit;
+    facts->is_unknown[index] =
+        !is_wanted || !(path_column_value(column, facts->listed, values, &value, &misfit) ||
+                        (file && snapshot_column_constant(table, file, index, &value, &misfit)));
+    if (facts->is_unknown[index]) {
+        facts->ranges[index] = is_wanted && file
+                                   ? snapshot_column_range(table, file, index, &facts->memory)
+                                   : range_of_anything(type);
+        return;
     }
+    facts->ranges[index] = range_of_cell(
+        cell_of_datum(value.value, value.isnull, column->base.id, type, &facts->memory), type);
+    table->layout.row->tts_values[column->attribute - 1] = value.value;
+    table->layout.row->tts_isnull[column->attribute - 1] = value.isnull;
+}
+
+/* Also puts the values that the path gives into the table's row. Returns the caller's context. */
+static MemoryContext gather_facts(PathFacts *facts, Table *table, const ListedPath *listed) {
+    int count = table->layout.column_count;
+    ResetExprContext(table->layout.evaluation);
+    MemoryContext caller = MemoryContextSwitchTo(table->layout.evaluation->ecxt_per_tuple_memory);
+    *facts = (PathFacts){table, listed, scratch_in(arena_of(CurrentMemoryContext)),
+                         palloc(count * sizeof(ValueRange)), palloc(count * sizeof(bool))};
+    PathValues values = path_values_for(&table->options, listed, &facts->memory);
+    for (int i = 0; i < count; i++)
+        take_column(facts, i, &values);
+    return caller;
+}
+
+static ValueRange range_of(PathFacts *facts, const BatchExpr *expr) {
+    return expr_range(expr,
+                      &(RangeContext){facts->ranges, &facts->table->layout.zone, &facts->memory});
+}
+
+static bool bucket_may_hold(PathFacts *facts, Probe probe) {
+    const DataFile *file = facts->listed->data;
+    const SnapshotColumn *column = snapshot_column(facts->table, file, probe.column);
+    ValueType type = facts->table->layout.types[probe.column];
+    Bytes *stored;
+    size_t count;
+    if (!column->has_maker || !file_has_bucket(file, column->field) ||
+        !probe_suits(&column->binding, type) ||
+        !probe_stored_values(probe, &column->binding, type, facts->ranges[probe.column],
+                             MOST_BUCKET_PROBES, &stored, &count, &facts->memory))
+        return true;
+    for (size_t i = 0; i < count; i++)
+        if (file_bucket_may_hold(file, column->field, stored[i]))
+            return true;
+    return false;
+}
+
+/* Returns false if the qual needs a value that Iceberg would have put into another bucket. */
+static bool buckets_may_match(PathFacts *facts, const BatchExpr *qual) {
+    Probe probe;
+    if (qual->kind != EXPR_AND && qual->kind != EXPR_OR)
+        return !probe_of(qual, &probe) || probe.column >= facts->table->attribute_count ||
+               bucket_may_hold(facts, probe);
+    for (int i = 0; i < qual->arg_count; i++)
+        if (buckets_may_match(facts, qual->args[i]) == (qual->kind == EXPR_OR))
+            return qual->kind == EXPR_OR;
+    return qual->kind == EXPR_AND;
 }
 
 static bool uses_open_column(const BatchExpr *expr, const bool *is_unknown) {
@@ -58,7 +119,8 @@ static bool may_have_values(const Table *table, const ListedPath *listed) {
     for (int i = 0; i < table->layout.column_count; i++)
         if (table->columns[i].source == SOURCE_FILENAME)
             return true;
-    return table->options.path_pattern || strchr(listed->path + listed->below_table, '=');
+    return listed->data || table->options.path_pattern ||
+           strchr(listed->path + listed->below_table, '=');
 }
 
 bool path_may_match(const ScanPass *pass, const ListedPath *listed) {
@@ -67,24 +129,31 @@ bool path_may_match(const ScanPass *pass, const ListedPath *listed) {
     if (filters->count == 0 || !may_have_values(table, listed))
         return true;
 
-    ResetExprContext(table->layout.evaluation);
-    MemoryContext caller = MemoryContextSwitchTo(table->layout.evaluation->ecxt_per_tuple_memory);
-    Scratch memory = scratch_in(arena_of(CurrentMemoryContext));
-    ValueRange *ranges = SCRATCH_ARRAY(&memory, ValueRange, table->layout.column_count);
-    bool *is_unknown = SCRATCH_ARRAY(&memory, bool, table->layout.column_count), may_match = true;
-    take_path_values(table, listed, ranges, is_unknown, &memory);
-
+    PathFacts facts;
+    MemoryContext caller = gather_facts(&facts, table, listed);
+    bool may_match = true, may_have_buckets = listed->data &&
+                                              listed->data->partition->value_count > 0 &&
+                                              table->options.use_statistics;
     for (const Filter *filter = filters->filters;
          may_match && filter < filters->filters + filters->count; filter++) {
         if (!filter->may_prune)
             continue;
-        ValueRange truth =
-            expr_range(filter_qual(filter), &(RangeContext){ranges, &table->layout.zone, &memory});
-        may_match = range_may_be_true(truth) && ((truth.has_min && truth.min.integer) ||
-                                                 exactly_may_match(table, filter, is_unknown));
+        ValueRange truth = range_of(&facts, filter_qual(filter));
+        may_match = range_may_be_true(truth) &&
+                    ((truth.has_min && truth.min.integer) ||
+                     exactly_may_match(table, filter, facts.is_unknown)) &&
+                    (!may_have_buckets || buckets_may_match(&facts, filter_qual(filter)));
     }
     MemoryContextSwitchTo(caller);
     return may_match;
+}
+
+ValueRange path_range_of(const ScanPass *pass, const ListedPath *listed, const BatchExpr *expr) {
+    PathFacts facts;
+    MemoryContext caller = gather_facts(&facts, pass->table, listed);
+    ValueRange range = range_of(&facts, expr);
+    MemoryContextSwitchTo(caller);
+    return range;
 }
 
 static bool directory_may_match(void *pass, const ListedPath *directory) {

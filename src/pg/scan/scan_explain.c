@@ -37,7 +37,8 @@ void explain_planned_pruning(const PlannedPruning *planned, ExplainState *explai
 
 void explain_executed_pruning(const FileList *files, const int64_t *counters,
                               ExplainState *explain) {
-    explain_pruned("Files", counters[COUNT_FILES], counters[COUNT_FILES_PRUNED], explain);
+    explain_pruned("Files", counters[COUNT_FILES] + files->files_pruned,
+                   counters[COUNT_FILES_PRUNED] + files->files_pruned, explain);
     explain_pruned("Row Groups", counters[COUNT_ROW_GROUPS], counters[COUNT_ROW_GROUPS_PRUNED],
                    explain);
     explain_count("Directories Pruned", files->directories_pruned, explain);
@@ -49,6 +50,7 @@ void explain_executed_pruning(const FileList *files, const int64_t *counters,
     explain_count("Groups Skipped by Dictionary", counters[COUNT_ROW_GROUPS_WITHOUT_ENTRY],
                   explain);
     explain_count("Rows Skipped by Page Index", counters[COUNT_ROWS_SKIPPED_BY_INDEX], explain);
+    explain_count("Deleted Rows Skipped", counters[COUNT_ROWS_DELETED], explain);
     explain_count("Rows Removed by Vector Filter", counters[COUNT_ROWS_FILTERED], explain);
     explain_count("Rows Removed by Run-Time Filter", counters[COUNT_ROWS_WITHOUT_PARTNER], explain);
     explain_count("Rows Removed by Top-N", counters[COUNT_ROWS_CUT_OFF], explain);

@@ -59,7 +59,7 @@ static void list_files(ScanOperatorState *scan, KnownParameters known) {
     scan->files = list_matching_files(scan->reader->pass, scan->literal_paths, 0);
     scan->is_listed = true;
     scan->list_suits_one_pass =
-        known == ALL_PARAMETERS && scan->files.directories_pruned > 0 &&
+        known == ALL_PARAMETERS && file_list_is_pruned(&scan->files) &&
         (scan->run_time_filters || !bms_is_empty(scan->base.node->ps.plan->allParam));
     scan->queue = NULL;
     scan->file_queues = NULL;
@@ -73,7 +73,7 @@ static void take_time_zone(ScanOperatorState *scan) {
     if (!batch_layout_follow_time_zone(&scan->table->layout))
         return;
     reader_release(scan->reader);
-    scan->list_suits_one_pass |= scan->files.directories_pruned > 0;
+    scan->list_suits_one_pass |= file_list_is_pruned(&scan->files);
     scan->always_reached = 0;
 }
 
@@ -265,7 +265,7 @@ static bool follow_time_zone(OperatorState *state, uint32_t last_row) {
     const FileScan *old = scan->reader->scan;
     RowPlace next = {old->file->index, old->batch.row_group,
                      row_set_at(&old->batch.rows, last_row) + 1};
-    if (scan->files.directories_pruned > 0)
+    if (file_list_is_pruned(&scan->files))
         next.file = find_in_full_list(scan, next.file);
     scan_operator_prepare(scan);
     scan_operator_start(scan, false);
@@ -387,6 +387,7 @@ OperatorState *scan_operator_begin(const ScanOperator *plan, OperatorState base,
     EState *estate = base.node->ps.state;
     Store *store = store_take_over(plan->ticket, plan->relation, plan->reader);
     ScanOperatorState *scan = palloc(sizeof *scan);
+    store_set_statement(store, estate->es_query_cxt);
     base.methods = &methods;
     *scan = (ScanOperatorState){
         base, plan, table_for_query(plan->relation, store, plan->attributes, estate),

@@ -1,16 +1,18 @@
 #include "pg/scan/table_reader.h"
 
+#include "executor/nodeHash.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "lake/deletes/deleted_rows.h"
 #include "pg/host/host.h"
 #include "pg/host/settings.h"
 #include "pg/scan/misfits.h"
 #include "pg/scan/path_filter.h"
 #include "pg/store/invalid_files.h"
 
-const ColumnMaker *reader_maker(const TableReader *reader, int column) {
-    return &((const BoundFile *)reader->scan->file->opened.host_part)->makers[column];
-}
+/* The keys of one file of equality deletes must fit in this, or in a hash table's usual limit. */
+#define LEAST_DELETE_MEMORY (64 << 20)
 
 static DatumRule rule_for(BatchInput *input, int column) {
     const TableReader *reader = (TableReader *)input;
@@ -106,7 +108,15 @@ static OpenFile open_file(void *argument, int file, Arena *arena) {
     const BoundFile *bound = opened.host_part;
     if (bound->defect && reader->reports_omissions)
         report_invalid_file(reader, file, bound->defect);
+    opened.may_have_deleted_rows &= reader->counters && !reader->ignores_deletes && !bound->defect;
+    if (opened.may_have_deleted_rows)
+        deleted_rows_announce(reader->files.files[file].data, &reader->deletes);
     return opened;
+}
+
+static RowBitmap read_deleted_rows(void *argument, int file, int64_t row_count, Arena *arena) {
+    TableReader *reader = argument;
+    return deleted_rows_read(reader->files.files[file].data, row_count, &reader->deletes, arena);
 }
 
 static bool announce_file(void *argument, int file) {
@@ -140,8 +150,11 @@ static void create_scan(TableReader *reader) {
                            : 0,
                        announce_file,
                        table->options.on_error == ON_ERROR_FAIL ? NULL : misfits_find,
-                       table->options.on_error == ON_ERROR_SKIP};
+                       table->options.on_error == ON_ERROR_SKIP,
+                       read_deleted_rows};
     reader->scan = scan_create(&setup, arena_of(reader->context));
+    reader->deletes = (DeleteCache){table->store, Max(get_hash_memory_limit(), LEAST_DELETE_MEMORY),
+                                    reader->scan->arena};
     reader->columns_with_statistics = table->columns_with_statistics;
     batch_input_use_arena(&reader->input, reader->scan->arena);
 }

@@ -22,28 +22,7 @@
 #ifndef FDW_TABLE_READER_H
 #define FDW_TABLE_READER_H
 
-#include "engine/scan/scan.h"
-#include "pg/scan/scan_pass.h"
-#include "pg/table/file_binding.h"
-#include "pg/table/file_list.h"
-
-typedef struct TableReader {
-    BatchInput input; /* must be first, since its methods cast it to the reader */
-    Table *table;
-    int64_t *counters;
-    MemoryContext context;
-    int buffer_shares;      /* how many readers work side by side, and share the remote buffer */
-    bool reports_omissions; /* it counts misfits, and warns of skipped files */
-    bool is_screening;      /* errors in making Datums are being caught */
-    /* If set, it is told of each misfit that screening finds, in place of the counter. */
-    void (*on_misfit)(struct TableReader *reader, int column, uint32_t row, ErrorData *error);
-    void *misfit_context;
-    ScanPass *pass; /* NULL before the first */
-
-    FileScan *scan; /* NULL until a pass starts, and after reader_release() */
-    FileList files;
-    int columns_with_statistics; /* the table's count when `scan` was created */
-} TableReader;
+#include "pg/scan/reader_state.h"
 
 /* Without `counters`, the reader may only look at metadata. */
 TableReader *reader_create(Table *table, int64_t *counters);
@@ -53,9 +32,6 @@ ScanPass *reader_begin_pass(TableReader *reader, Quals quals, KnownParameters kn
 
 /* Starts the pass that has been set up. Without a `queue`, it gets a private one. */
 FileScan *reader_start(TableReader *reader, FileList files, WorkQueue *queue);
-
-/* Returns how a column's Datums are made in the file that is open. */
-const ColumnMaker *reader_maker(const TableReader *reader, int column);
 
 /* Closes the file and frees the buffers. Another pass may still follow. */
 void reader_release(TableReader *reader);

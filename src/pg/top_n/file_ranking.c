@@ -14,11 +14,28 @@ static int order_by_rank(const void *a, const void *b) {
     return x->rank != y->rank ? THREE_WAY(x->rank, y->rank) : x->index - y->index;
 }
 
+/* Sets `*best`, and returns true, if the file need not be opened to rank it. */
+static bool rank_unopened(const TableReader *reader, const ListedPath *file, FileRank *best) {
+    const Cutoff *cutoff = reader->pass->query.cutoffs;
+    *best = UNKNOWN_FILE_RANK;
+    if (!path_may_match(reader->pass, file))
+        return true;
+    *best = (FileRank){INT64_MAX};
+    if (!file->data)
+        return false;
+    ValueRange range = path_range_of(reader->pass, file, cutoff->key);
+    bool has_bound =
+        !range.may_be_ordinary || (cutoff->is_descending ? range.has_max : range.has_min);
+    if (has_bound)
+        cutoff_rank_row_group(cutoff, range, best);
+    return has_bound;
+}
+
 static FileRank best_rank_in_file(TableReader *reader, int file) {
     Pruner *pruner = &reader->scan->pruner;
-    FileRank best = {INT64_MAX};
-    if (!path_may_match(reader->pass, &reader->files.files[file]))
-        return UNKNOWN_FILE_RANK;
+    FileRank best;
+    if (rank_unopened(reader, &reader->files.files[file], &best))
+        return best;
     scan_open_file(reader->scan, file);
     for (int row_group = 0; row_group < reader->scan->batch.footer->row_group_count; row_group++) {
         pruner_consider_row_group(pruner, row_group);
@@ -36,7 +53,7 @@ typedef struct RankingWindow {
 static Announcement announce_matching_file(AnnounceWindow *window, size_t index) {
     TableReader *reader = ((RankingWindow *)window)->reader;
     const ListedPath *file = &reader->files.files[index];
-    if (url_scheme(file->path) == SCHEME_LOCAL || !path_may_match(reader->pass, file))
+    if (url_scheme(file->path) == SCHEME_LOCAL || rank_unopened(reader, file, &(FileRank){0}))
         return PASSED_OVER;
     store_announce_file(reader->table->store, file);
     return ANNOUNCED;
