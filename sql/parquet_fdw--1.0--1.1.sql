@@ -43,3 +43,8 @@ CREATE FUNCTION parquet_peek(path text, max_rows bigint DEFAULT 10, server name 
 CREATE FUNCTION parquet_verify(foreign_table regclass)
     RETURNS TABLE (path text, problem text, row_number bigint)
     LANGUAGE C STRICT ROWS 10 AS 'MODULE_PATHNAME';
+
+CREATE FUNCTION parquet_table_history(foreign_table regclass)
+    RETURNS TABLE (
+        version bigint, committed_at timestamptz, operation text, is_current boolean, refs text[])
+    LANGUAGE C STRICT ROWS 100 AS 'MODULE_PATHNAME';

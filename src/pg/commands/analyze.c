@@ -30,14 +30,17 @@ typedef struct PlacedRowGroup {
     int64 row_count;
 } PlacedRowGroup;
 
-/* Reads every footer to fill `row_groups`, and returns the table's number of rows. */
-static double place_row_groups(TableReader *reader, ByteBuffer *row_groups) {
+/* Reads every footer to fill `row_groups`, and returns the number of rows, deleted ones included.
+ */
+static double place_row_groups(TableReader *reader, ByteBuffer *row_groups, double *deleted_rows) {
     FileScan *scan = reader->scan;
     FileSample all = file_sample_of(&reader->files, reader->table->store, reader->files.count);
     double rows = 0;
     for (int file = 0; file < reader->files.count; file++) {
         CHECK_FOR_INTERRUPTS();
         scan_open_file(scan, file_sample_visit(&all, file));
+        const RowBitmap *deleted = held_file_deleted_rows(scan->file, &scan->setup);
+        *deleted_rows += deleted ? (double)row_bitmap_count(deleted, 0, deleted->row_count) : 0;
         for (int row_group = 0; row_group < scan->batch.footer->row_group_count; row_group++) {
             int64 count = scan->batch.footer->row_groups[row_group].row_count;
             if (count > 0)
@@ -126,14 +129,15 @@ static int acquire_sample(Relation relation, int level, HeapTuple *sample, int w
     ByteBuffer row_groups = buffer_in(arena_of(reader->context));
     reader_begin_pass(reader, (Quals){0}, NO_PARAMETERS);
     FileScan *scan = reader_start(reader, files, NULL);
-    *total_rows = place_row_groups(reader, &row_groups);
+    double deleted_rows = 0, stored_rows = place_row_groups(reader, &row_groups, &deleted_rows);
+    *total_rows = stored_rows - deleted_rows;
     *dead_rows = 0;
 
-    int count = (int)Min(wanted, *total_rows);
+    int count = (int)Min(wanted, stored_rows);
     RowSpan *spans = ARENA_NEW(row_groups.arena, RowSpan, count);
     scan_visit(scan, spans,
                choose_rows(BUFFER_ITEMS(&row_groups, PlacedRowGroup),
-                           BUFFER_COUNT(&row_groups, PlacedRowGroup), *total_rows, count, spans));
+                           BUFFER_COUNT(&row_groups, PlacedRowGroup), stored_rows, count, spans));
 
     RowOutput *output = row_output_create(&reader->input, NULL, reader->context);
     count = 0;

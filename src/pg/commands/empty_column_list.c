@@ -49,8 +49,9 @@ Datum parquet_fdw_infer_columns(PG_FUNCTION_ARGS) {
 
     Store *store = store_for_table(relation, InvalidOid);
     TableOptions options = table_options_from(GetForeignTable(relation)->options);
-    require_filename_privilege(options.filename && !options.files_func ? options.filename : "",
-                               "read a file's columns");
+    if (!options.catalog_table)
+        require_filename_privilege(options.filename && !options.files_func ? options.filename : "",
+                                   "read a file's columns");
     FileList files = file_list_of_table(relation, store, &options);
     List *columns = define_new_table(create->relation->relname, store, &options, &files);
     if (columns)

@@ -19,6 +19,7 @@
 #include "pg/host/path_encoding.h"
 #include "pg/inference/column_definitions.h"
 #include "pg/store/server_store.h"
+#include "pg/table/table_request.h"
 #include "storage/listing/format_marks.h"
 #include "storage/paths/path_names.h"
 
@@ -26,6 +27,7 @@ typedef struct Importer {
     ImportForeignSchemaStmt *statement;
     List *definitions; /* of DefElem, without filename */
     TableOptions options;
+    Oid server;
     Store *store;
     Scratch memory;
     List *names, *statements;
@@ -63,13 +65,14 @@ static char *table_name_of(const Importer *importer, const char *entry) {
                              importer->names);
 }
 
-/* A file or a directory that is to become a table. */
+/* A file, a directory or a catalog's table that is to become a table. */
 typedef struct Entry {
     Importer *importer;
     ListedPath listed;
     PathKind kind;
     const char *name, *path; /* the table's name, and the path as the database has it */
     char *filename;
+    const char *catalog_table; /* in place of the path, for a table in a catalog */
 } Entry;
 
 static void skip(const Entry *entry, int code, const char *reason, const char *hint) {
@@ -93,10 +96,12 @@ static bool spell_path(Entry *entry) {
 }
 
 static bool is_table_over(Oid relation, const Entry *entry) {
-    const char *filename = is_parquet_table(relation)
-                               ? table_options_from(GetForeignTable(relation)->options).filename
-                               : NULL;
-    return filename && strcmp(filename, entry->filename) == 0;
+    if (!is_parquet_table(relation))
+        return false;
+    TableOptions options = table_options_from(GetForeignTable(relation)->options);
+    const char *source = entry->catalog_table ? options.catalog_table : options.filename;
+    return source &&
+           strcmp(source, entry->catalog_table ? entry->catalog_table : entry->filename) == 0;
 }
 
 static bool name_is_free(const Entry *entry) {
@@ -115,17 +120,18 @@ static bool name_is_free(const Entry *entry) {
 /* Returns no files for a directory that should not be a table. */
 static FileList files_in_directory(const Entry *entry) {
     Importer *importer = entry->importer;
-    FormatMark mark = format_mark_of(importer->store, entry->listed.path, &importer->memory);
-    const char *format = mark == MARK_NONE ? NULL : "Delta Lake, Iceberg or Hudi";
-    if (format) {
-        ereport(WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("skipping %s table \"%s\", whose files may hold deleted rows", format,
-                       entry->name));
+    if (importer->options.format == FORMAT_AUTO &&
+        format_mark_of(importer->store, entry->listed.path, &importer->memory) == MARK_HUDI) {
+        ereport(
+            WARNING, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("skipping Hudi table \"%s\", whose files may hold deleted rows", entry->name));
         return (FileList){0};
     }
     Listing listing = listing_in(importer->store, &importer->memory);
     const char *directory = path_join(entry->path, "", &importer->memory);
     FileList files = file_list_from(&listing, &importer->options, &(PathList){&directory, 1});
+    if (files.snapshot)
+        return files;
     int others = count_other_files(importer->store, &files);
     if (others == files.count)
         return (FileList){0};
@@ -148,12 +154,21 @@ static void warn_of_failing_table(const Entry *entry, const ErrorData *defect) {
                 quote_qualified_identifier(entry->importer->statement->local_schema, entry->name)));
 }
 
+/* Each table has a store of its own, since the catalog lends keys for one table. */
+static FileList files_in_catalog(const Entry *entry) {
+    const Importer *importer = entry->importer;
+    TableOptions options = importer->options;
+    options.catalog_table = entry->catalog_table;
+    return file_list_of_table(InvalidOid, store_for_import(importer->server, &options), &options);
+}
+
 static void add_statement(void *argument) {
     const Entry *entry = argument;
     Importer *importer = entry->importer;
     ListedPath only_file = entry->listed;
-    FileList files =
-        entry->kind == PATH_FILE ? (FileList){&only_file, 1} : files_in_directory(entry);
+    FileList files = entry->catalog_table       ? files_in_catalog(entry)
+                     : entry->kind == PATH_FILE ? (FileList){&only_file, 1}
+                                                : files_in_directory(entry);
     InferredTable table =
         infer_table(importer->store, &importer->options, &files, MOST_INFERRED_FILES);
     if (table.invalid_files && table.has_valid_file && !importer->options.skip_invalid_files)
@@ -170,29 +185,64 @@ static void add_statement(void *argument) {
     }
     List *columns = column_definitions_for(
         entry->name, table.columns, column_names_for(table.columns, &importer->options, NIL));
-    List *options = lcons(makeDefElem("filename", (Node *)makeString(entry->filename), -1),
-                          list_copy(importer->definitions));
+    DefElem *source =
+        entry->catalog_table
+            ? makeDefElem("catalog_table", (Node *)makeString(pstrdup(entry->catalog_table)), -1)
+            : makeDefElem("filename", (Node *)makeString(entry->filename), -1);
+    List *options = lcons(source, list_copy(importer->definitions));
     importer->statements = lappend(
         importer->statements, create_table_statement(quote_identifier(entry->name), columns,
                                                      importer->statement->server_name, options));
 }
 
-static void import_path(Importer *importer, ListedPath listed, const char *name, PathKind kind) {
-    if (kind == PATH_FILE && count_other_files(importer->store, &(FileList){&listed, 1}) > 0)
-        return;
+/* One table that is damaged, or needs what we lack, must not keep the others from being imported.
+ */
+static bool may_be_skipped(const ErrorData *error) {
+    return error->sqlerrcode == ERRCODE_DATA_CORRUPTED ||
+           error->sqlerrcode == ERRCODE_FEATURE_NOT_SUPPORTED ||
+           error->sqlerrcode == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+}
+
+static void import_entry(Entry entry, const char *name) {
+    Importer *importer = entry.importer;
     /* The name is taken before LIMIT TO or EXCEPT applies, so those do not alter other names. */
-    Entry entry = {importer, listed, kind, table_name_of(importer, name)};
+    entry.name = table_name_of(importer, name);
     importer->names = lappend(importer->names, (void *)entry.name);
-    if (!IsImportableForeignTable(entry.name, importer->statement) || !spell_path(&entry) ||
-        !name_is_free(&entry))
+    if (!IsImportableForeignTable(entry.name, importer->statement) ||
+        (!entry.catalog_table && !spell_path(&entry)) || !name_is_free(&entry))
         return;
 
     ErrorData *error = trap_error_in_subtransaction(add_statement, &entry);
-    if (error && (error->sqlerrcode != ERRCODE_DATA_CORRUPTED || !importer->has_several_tables))
+    if (error && (!may_be_skipped(error) || !importer->has_several_tables))
         ReThrowError(error);
     if (error)
-        ereport(WARNING, errcode(ERRCODE_DATA_CORRUPTED),
-                errmsg("skipping \"%s\": %s", entry.name, error->message));
+        ereport(WARNING, errcode(error->sqlerrcode),
+                errmsg("skipping \"%s\": %s", entry.name, error->message),
+                error->hint ? errhint("%s", error->hint) : 0);
+}
+
+static void import_path(Importer *importer, ListedPath listed, const char *name, PathKind kind) {
+    if (kind != PATH_FILE || count_other_files(importer->store, &(FileList){&listed, 1}) == 0)
+        import_entry((Entry){importer, listed, kind}, name);
+}
+
+static void import_namespace(Importer *importer, const char *namespace) {
+    PathList levels;
+    if (!catalog_name_split((const char *)text_as_utf8(namespace).data, &importer->memory, &levels))
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_NAME), errmsg("\"%s\" is not a namespace", namespace),
+            errhint(
+                "Put dots between its levels, and double quotes around a level that has a dot."));
+    Catalog catalog = store_catalog(importer->store);
+    PathList tables = catalog_list_tables(&catalog, levels, importer->store, &importer->memory);
+    importer->has_several_tables = true;
+    for (int i = 0; i < tables.count; i++) {
+        const char *name = catalog_name_quoted(tables.paths[i], &importer->memory);
+        import_entry(
+            (Entry){importer, .catalog_table = psprintf("%s.%s", namespace,
+                                                        printable_text(bytes_of_string(name)))},
+            tables.paths[i]);
+    }
 }
 
 static const char *last_segment(const char *path) {
@@ -219,7 +269,7 @@ static bool is_one_data_set(const Importer *importer, const char *path, Director
             return format_mark_of(importer->store, path, memory) != MARK_NONE;
         has_partitions = importer->options.hive_partitioning;
     }
-    return has_partitions;
+    return has_partitions || format_mark_of(importer->store, path, memory) != MARK_NONE;
 }
 
 static ListedPath path_of_entry(Importer *importer, const char *directory,
@@ -259,27 +309,14 @@ static void import_entries(Importer *importer, const char *path, Directory direc
     }
 }
 
-List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
-    TableOptions options = table_options_from(statement->options);
-    Importer importer = {statement, .options = options, .store = store_for_import(server, &options),
-                         .memory = scratch_in(arena_of(CurrentMemoryContext))};
-    const char *named =
-        importer.options.filename ? importer.options.filename : statement->remote_schema;
-    ListCell *cell;
+static void import_location(Importer *importer, const char *named) {
     require_path_privilege((PathList){&named, 1}, "import files");
-    if (importer.options.files_func)
-        ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
-                errmsg("option \"files_func\" cannot be used in an import"));
-    foreach (cell, statement->options)
-        if (strcmp(lfirst_node(DefElem, cell)->defname, "filename") != 0)
-            importer.definitions = lappend(importer.definitions, lfirst(cell));
-
-    ListedPath listed = listed_path_of(path_from_database(named), &importer.memory);
+    ListedPath listed = listed_path_of(path_from_database(named), &importer->memory);
     const char *path = listed.path;
-    PathKind kind = store_path_kind(importer.store, &listed);
+    PathKind kind = store_path_kind(importer->store, &listed);
     bool may_be_cut = strlen(named) == NAMEDATALEN - 1;
     if (kind == PATH_MISSING && url_scheme(path) != SCHEME_LOCAL && !may_be_cut)
-        store_fail_missing(importer.store, &listed);
+        store_fail_missing(importer->store, &listed);
     if (kind == PATH_MISSING)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_FILE),
                 errmsg("directory \"%s\" does not exist", named),
@@ -289,14 +326,41 @@ List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
                               NAMEDATALEN - 1)
                     : 0);
     Directory directory = kind == PATH_DIRECTORY
-                              ? store_directory(importer.store, path, "", &importer.memory)
+                              ? store_directory(importer->store, path, "", &importer->memory)
                               : (Directory){0};
-    importer.has_several_tables =
-        kind == PATH_DIRECTORY && !is_one_data_set(&importer, path, directory, &importer.memory);
-    if (importer.has_several_tables)
-        import_entries(&importer, path, directory);
+    importer->has_several_tables =
+        kind == PATH_DIRECTORY && !is_one_data_set(importer, path, directory, &importer->memory);
+    if (importer->has_several_tables)
+        import_entries(importer, path, directory);
     else
-        import_path(&importer, listed, last_segment(path), kind);
+        import_path(importer, listed, last_segment(path), kind);
+}
+
+/* A server with a catalog can still import from a path. */
+static bool names_namespace(const Importer *importer) {
+    const char *name = importer->statement->remote_schema;
+    return !importer->options.filename && !strchr(name, '/') &&
+           catalog_from(GetForeignServer(importer->server)->options, NIL).uri;
+}
+
+List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {
+    TableOptions options = table_options_from(statement->options);
+    Importer importer = {statement, .options = options, server, store_for_import(server, &options),
+                         scratch_in(arena_of(CurrentMemoryContext))};
+    ListCell *cell;
+    if (options.files_func || options.catalog_table)
+        ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+                errmsg("option \"%s\" cannot be used in an import",
+                       options.files_func ? "files_func" : "catalog_table"));
+    table_request_check_options(&options);
+    foreach (cell, statement->options)
+        if (strcmp(lfirst_node(DefElem, cell)->defname, "filename") != 0)
+            importer.definitions = lappend(importer.definitions, lfirst(cell));
+
+    if (names_namespace(&importer))
+        import_namespace(&importer, statement->remote_schema);
+    else
+        import_location(&importer, options.filename ? options.filename : statement->remote_schema);
     if (importer.existing_count > 0)
         ereport(NOTICE, errcode(ERRCODE_DUPLICATE_TABLE),
                 errmsg_plural("%d table exists already, and is left as it is",

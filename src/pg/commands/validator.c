@@ -13,6 +13,7 @@
 #include "pg/host/host.h"
 #include "pg/keys/key_function.h"
 #include "pg/keys/mapping_keys.h"
+#include "pg/table/table_request.h"
 #include "storage/paths/url.h"
 
 /* Returns the name of an option that new files would not agree with, or NULL. */
@@ -21,6 +22,10 @@ static const char *obstacle_to_writing(const TableOptions *options) {
         return options->files_func ? "files_func" : "path_pattern";
     if (options->encrypted || options->aad_prefix)
         return options->encrypted ? "encrypted" : "aad_prefix";
+    if (options->catalog_table || options->format > FORMAT_PARQUET)
+        return options->catalog_table ? "catalog_table" : "format";
+    if (options->version || options->as_of)
+        return options->version ? "version" : "as_of";
     if (options->sorted)
         return "sorted";
     if (!options->writing.partition_by)
@@ -55,9 +60,11 @@ static void validate_table(List *definitions) {
         require_filename_privilege(options.filename, "set the option \"filename\"");
     if (options.files_func)
         require_file_privilege(GetUserId(), "set the option \"files_func\"");
-    if (!options.filename && !options.files_func)
+    if (!options.filename && !options.files_func && !options.catalog_table)
         ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
-                errmsg("a parquet_fdw table needs the option \"filename\" or \"files_func\""));
+                errmsg("a parquet_fdw table needs the option \"filename\" or \"files_func\""),
+                errhint("A table in an Iceberg catalog has \"catalog_table\" instead."));
+    table_request_check_options(&options);
     if (options.filename && !options.files_func && !*options.filename)
         reject_option_value("filename", "", "Name a file, a directory or a glob.");
     if (options.writable)
@@ -83,7 +90,8 @@ static void require_server_option_privileges(List *definitions) {
     foreach (cell, definitions) {
         const char *name = lfirst_node(DefElem, cell)->defname;
         if (strcmp(name, "endpoint") == 0 || strcmp(name, "use_environment_credentials") == 0 ||
-            strcmp(name, "ca_file") == 0 || strcmp(name, "key_function") == 0)
+            strcmp(name, "ca_file") == 0 || strcmp(name, "key_function") == 0 ||
+            strcmp(name, "catalog_uri") == 0 || strcmp(name, "catalog_token_uri") == 0)
             require_file_privilege(GetUserId(), psprintf("set the option \"%s\"", name));
     }
 }

@@ -126,7 +126,8 @@ List *define_new_table(const char *table, Store *store, const TableOptions *opti
     if (list_length(inferred.columns) > MaxHeapAttributeNumber)
         ereport(ERROR, errcode(ERRCODE_TOO_MANY_COLUMNS),
                 errmsg("%s has %d columns, and a table can have at most %d",
-                       describe_place(place_of_file(files->files[0].path)),
+                       files->snapshot ? "the schema"
+                                       : describe_place(place_of_file(files->files[0].path)),
                        list_length(inferred.columns), MaxHeapAttributeNumber),
                 errhint("Declare only the columns that you need."));
     return column_definitions_for(table, inferred.columns,

@@ -171,6 +171,13 @@ static void add_file_columns(Inference *inference, const ListedPath *listed, int
     arena_destroy(arena);
 }
 
+/* A snapshot's schema holds for all of its files, and for those to come. */
+static void add_snapshot_columns(Inference *inference, TableSnapshot *snapshot) {
+    SampledFile schema = {"", 0, &snapshot->schema.footer, scratch_in(inference->memory.arena)};
+    inference->sees_all_files = true;
+    add_columns_of(inference, &schema, schema.footer->schema.nodes);
+}
+
 /* Looks at every path and not just a sample, since one odd value can change a column's type. */
 static void add_path_columns(Inference *inference, const TableOptions *options,
                              const FileList *files) {
@@ -228,12 +235,17 @@ InferredTable infer_table(Store *store, const TableOptions *options, const FileL
     FileSample sample = file_sample_of(files, store, most_files);
     inference.sees_all_files =
         sample.size == files->count && !files->may_grow && !options->files_func;
-    for (int i = 0; i < sample.size; i++)
-        add_file_columns(&inference, &files->files[file_sample_visit(&sample, i)], i);
-    add_path_columns(&inference, options, files);
+    if (files->snapshot) {
+        add_snapshot_columns(&inference, files->snapshot);
+    } else {
+        for (int i = 0; i < sample.size; i++)
+            add_file_columns(&inference, &files->files[file_sample_visit(&sample, i)], i);
+        add_path_columns(&inference, options, files);
+    }
 
     InferredTable table = {.invalid_files = inference.invalid_files,
-                           .has_valid_file = list_length(inference.invalid_files) < sample.size};
+                           .has_valid_file = files->snapshot ||
+                                             list_length(inference.invalid_files) < sample.size};
     ListCell *cell;
     foreach (cell, inference.columns)
         table.columns = lappend(table.columns, conclude(&inference, lfirst(cell)));

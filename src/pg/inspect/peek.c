@@ -18,6 +18,7 @@
 #include "pg/inference/column_definitions.h"
 #include "pg/operator/row_output.h"
 #include "pg/scan/misfits.h"
+#include "pg/scan/table_reader.h"
 #include "pg/values/json_value.h"
 
 /* So many directories are listed at first. All are listed only if those have too few rows. */
@@ -120,7 +121,8 @@ static bool peek_at_files(Peek *peek, int directory_limit) {
             continue;
         Arena *arena = arena_create(peek->result.arena, "parquet_fdw peek");
         MemoryContext caller = MemoryContextSwitchTo(context_of(arena));
-        peek_at_file(peek, (FileList){&files.files[i], 1}, files.count == 1 && !files.may_grow);
+        peek_at_file(peek, (FileList){&files.files[i], 1, .snapshot = files.snapshot},
+                     files.count == 1 && !files.may_grow);
         MemoryContextSwitchTo(caller);
         arena_destroy(arena);
     }

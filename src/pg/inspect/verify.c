@@ -16,6 +16,7 @@
 #include "pg/inspect/table_family.h"
 #include "pg/operator/row_output.h"
 #include "pg/scan/misfits.h"
+#include "pg/scan/table_reader.h"
 #include "pg/store/server_store.h"
 #include "pg/table/row_order.h"
 

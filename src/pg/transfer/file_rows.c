@@ -9,9 +9,10 @@ static void want_nothing(void *context, Schema *schema, uint8_t *wants) {
 
 static void require_column_count(Store *store, const ListedPath *file, int expected) {
     Arena *arena = arena_create(arena_of(CurrentMemoryContext), "parquet_fdw footer");
-    int count =
-        store_read_footer(store, store_open(store, file, arena), (ColumnChoice){want_nothing})
-            ->schema.nodes->child_count;
+    const Footer *footer = file->data ? &file->data->snapshot->schema.footer
+                                      : store_read_footer(store, store_open(store, file, arena),
+                                                          (ColumnChoice){want_nothing});
+    int count = footer->schema.nodes->child_count;
     arena_destroy(arena);
     if (count != expected)
         ereport(ERROR, errcode(ERRCODE_BAD_COPY_FILE_FORMAT),
