@@ -200,7 +200,8 @@ static void add_statement(void *argument) {
 static bool may_be_skipped(const ErrorData *error) {
     return error->sqlerrcode == ERRCODE_DATA_CORRUPTED ||
            error->sqlerrcode == ERRCODE_FEATURE_NOT_SUPPORTED ||
-           error->sqlerrcode == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+           error->sqlerrcode == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE ||
+           error->sqlerrcode == ERRCODE_WRONG_OBJECT_TYPE;
 }
 
 static void import_entry(Entry entry, const char *name) {

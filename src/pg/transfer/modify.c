@@ -14,7 +14,9 @@
 
 #include "pg/catalog/privileges.h"
 #include "pg/host/path_encoding.h"
+#include "pg/store/server_store.h"
 #include "pg/write/dataset_writer.h"
+#include "storage/listing/format_marks.h"
 
 typedef struct Insertion {
     DraftSet *drafts;
@@ -79,15 +81,27 @@ static const char *name_in_files(Relation relation, Form_pg_attribute attribute)
     return options.column_name ? options.column_name : NameStr(attribute->attname);
 }
 
+/* Readers of such a table would never see a file that its metadata does not list. */
+static void refuse_table_format(Relation relation, const char *directory) {
+    Store *store = store_for_table(RelationGetRelid(relation), InvalidOid);
+    if (format_mark_of(store, directory, &store->memory) != MARK_NONE)
+        ereport(
+            ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot insert into foreign table \"%s\"", RelationGetRelationName(relation)),
+            errdetail("Its directory is a Delta Lake, Iceberg or Hudi table."));
+    arena_destroy(store->memory.arena);
+}
+
 /* The owner's privileges are checked on each use, since a table can change hands. */
 static DraftSet *drafts_for(Relation relation, const TableOptions *options) {
     Oid server = GetForeignServerIdByRelId(RelationGetRelid(relation));
     require_write_privilege(relation->rd_rel->relowner, options->filename);
     if (url_is_in_bucket(options->filename))
         require_owner_may_use(server, relation->rd_rel->relowner);
-    return draft_set_create((DraftTarget){as_directory(path_from_database(options->filename)),
-                                          server, .naming = NAMED_UNIQUELY,
-                                          .waits_for_commit = true});
+    const char *directory = as_directory(path_from_database(options->filename));
+    refuse_table_format(relation, directory);
+    return draft_set_create(
+        (DraftTarget){directory, server, .naming = NAMED_UNIQUELY, .waits_for_commit = true});
 }
 
 /* This waits for the first row, so that EXPLAIN and a statement without rows touch nothing. */
