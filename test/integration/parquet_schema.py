@@ -51,6 +51,7 @@ class Field:
     converted: int = None
     repetition: int = OPTIONAL
     children: list = field(default_factory=list)
+    id: int = None
 
     def elements(self):
         yield {
@@ -60,6 +61,7 @@ class Field:
             4: self.name,
             5: len(self.children) if self.physical is None else None,
             6: self.converted,
+            9: self.id,
             10: self.logical,
         }
         for child in self.children:

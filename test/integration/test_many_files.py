@@ -83,8 +83,8 @@ def test_paths_that_name_no_data(db, root, filename, code):
     ("marker", "name"),
     [("_delta_log/0.json", "Delta Lake"), ("metadata/v1.metadata.json", "Iceberg")],
 )
-@pytest.mark.parametrize("below", ["", "/data", "/data/k=1/*.parquet"])
-def test_table_formats_are_refused(db, root, marker, name, below):
+@pytest.mark.parametrize("below", ["/*", "/data", "/data/k=1/*.parquet"])
+def test_parts_of_table_formats_are_refused(db, root, marker, name, below):
     put(db, root, {"data/k=1/a.parquet": [1], marker: [2]})
     code, text = db.error(f"SELECT * FROM {db.table(f'{root}{below}', 'id int')}")
     assert (code, name in text, "deleted rows" in text) == ("0A000", True, True)

@@ -222,8 +222,8 @@ def test_markers_and_bookkeeping_are_skipped(db, minio, server):
 
 
 @pytest.mark.parametrize("mark", ["_delta_log/0.json", ".hoodie/x", "metadata/v1.metadata.json"])
-@pytest.mark.parametrize("path", ["t", "t/k=1", "t/k=*/*.parquet", "*/k=*/f*"])
-def test_table_formats_are_refused(db, minio, server, mark, path):
+@pytest.mark.parametrize("path", ["", "t/k=1", "t/k=*/*.parquet", "*/k=*/f*"])
+def test_parts_of_table_formats_are_refused(db, minio, server, mark, path):
     bucket = minio.bucket({"t/k=1/f.parquet": numbers_file(1), f"t/{mark}": b"{}"})
     assert db.error(f"SELECT * FROM {db.table(f'{bucket}/{path}', 'n int', server)}")[0] == "0A000"
 
