@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import DATA, Database
+from delta_tables import trips_table
 from event_data import numbers_file
 from loopback_proxy import Proxy, static_origin
 from manual import (
@@ -18,6 +19,7 @@ from manual import (
     shop_files,
 )
 from minio_server import REGION
+from mock_catalog import MockCatalog
 from parquet_schema import column, group
 from writing import new_directory
 
@@ -48,7 +50,8 @@ def db():
     [
         p
         for p in PAGES[1:]
-        if examples(p, {}) and p.stem not in ("encryption", "minio", "remote", "sharding", *TASKS)
+        if examples(p, {})
+        and p.stem not in ("encryption", "minio", "remote", "sharding", "table-formats", *TASKS)
     ],
     ids=lambda page: page.stem,
 )
@@ -116,6 +119,21 @@ def test_remote_examples(db, minio):
         assert db.run("SELECT (SELECT count(*) FROM sales), count(*) FROM shared_orders") == [
             (1800, 10000)
         ]
+
+
+def test_table_formats(db, minio):
+    trips_table(db.directory / "lake/trips")
+    with contextlib.closing(MockCatalog(minio)) as catalog:
+        catalog.add("city.rides", db.directory / "rides", 3)
+        replacements = {
+            "https://catalog.example.com/api": catalog.url,
+            "'ID'": "'me'",
+            "'SECRET'": "'a&b'",
+        }
+        page = PROJECT / "docs/table-formats.md"
+        assert "https://" not in str(examples(page, replacements))
+        run_examples(db, page, replacements)
+        assert db.value("SELECT count(*) FROM rides JOIN city.rides r USING (id)") == 3
 
 
 def valid_options(db, statement):
