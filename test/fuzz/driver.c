@@ -4,7 +4,7 @@
 #include "base/cpu.h"
 #include "target.h"
 
-#define MOST_TARGETS 32
+#define MOST_TARGETS 64
 /*
  * A few bytes may rightly hold billions of rows. They are cancelled, as a user would cancel them.
  */

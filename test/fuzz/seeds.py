@@ -15,6 +15,7 @@ import page_encodings as enc  # noqa: E402
 from encrypted_writer import Encryption, encrypted_file_bytes  # noqa: E402
 from parquet_schema import MAP, REPEATED, REQUIRED, column, group, list_of, listed  # noqa: E402
 from parquet_writer import Layout, file_bytes  # noqa: E402
+from table_format_seeds import table_format_seeds  # noqa: E402
 from thrift import I64, encode  # noqa: E402
 
 VALUES = {
@@ -224,6 +225,7 @@ for seeds in (
     function_seeds,
     arrow_seeds,
     reply_seeds,
+    table_format_seeds,
 ):
     for target, seed in seeds():
         path = Path(sys.argv[1], target, hashlib.sha1(seed).hexdigest())

@@ -16,12 +16,15 @@ static int64_t advances;
 
 Transfer *http_start(const HttpRequest *request) {
     HttpPart part = request->part;
-    CHECK(part.kind == PART_RANGE && part.offset >= 0 && part.size > 0 &&
+    bool is_whole = part.kind == PART_WHOLE;
+    if (is_whole)
+        part = (HttpPart){PART_RANGE, 0, (int64_t)served.size};
+    CHECK(part.kind == PART_RANGE && part.offset >= 0 && (part.size > 0 || is_whole) &&
           part.size <= (int64_t)served.size - part.offset);
     Transfer *transfer = malloc(sizeof *transfer);
-    uint8_t *body = malloc((size_t)part.size);
+    uint8_t *body = malloc((size_t)part.size + is_whole);
     CHECK(transfer && body);
-    *transfer = (Transfer){{.status = 206,
+    *transfer = (Transfer){{.status = is_whole ? 200 : 206,
                             .object_size = (int64_t)served.size,
                             .size = (size_t)part.size,
                             .body = memcpy(body, served.data + part.offset, (size_t)part.size)},
