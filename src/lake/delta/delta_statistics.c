@@ -27,8 +27,10 @@ static bool real_of(const Tree *value, double *number) {
            (value->kind == TREE_NUMERAL && real_parse(value->bytes, number) && isfinite(*number));
 }
 
-/* deltalake writes a decimal's bounds as doubles. */
+/* deltalake writes a decimal's bounds as doubles, or without a scale clamps them to 64 bits. */
 static Bytes decimal_bound(const SchemaNode *field, double number, int direction, Scratch *memory) {
+    if (field->meaning.scale == 0 && fabs(number) == 0x1p63)
+        return NO_BOUND;
     double scaled = number * (double)decimal_power(field->meaning.scale);
     scaled += direction * fabs(scaled) * 1e-14;
     scaled = direction > 0 ? floor(scaled) : ceil(scaled);

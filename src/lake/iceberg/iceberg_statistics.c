@@ -104,4 +104,7 @@ void iceberg_read_statistics(const DataFile *file, const SchemaNode *field, Stat
                 bound_of(field, (Bytes){at, number}, kind == UPPER_BOUND, &file->snapshot->memory);
         at += kind >= LOWER_BOUND ? number : 0;
     }
+    /* Iceberg's Java library may not count the rows in which a struct above the field is NULL. */
+    if (field->depth > 1)
+        statistics->null_count = ABSENT;
 }

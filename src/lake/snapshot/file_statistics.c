@@ -117,9 +117,13 @@ static uint32_t murmur_hash(Bytes bytes) {
 }
 
 static uint32_t hash_for_bucket(const SchemaNode *field, Bytes value) {
-    if (field->physical == PHYSICAL_INT32)
-        return murmur_hash(
-            (Bytes){(const uint8_t *)&(int64_t){load_i32(value.data)}, sizeof(int64_t)});
+    /* An integer is hashed in eight bytes, and a time in microseconds. */
+    if (field->physical == PHYSICAL_INT32 || field->meaning.unit == UNIT_NANOS) {
+        int64_t number = field->physical == PHYSICAL_INT32
+                             ? load_i32(value.data)
+                             : floor_divide(load_i64(value.data), 1000);
+        return murmur_hash((Bytes){(const uint8_t *)&number, sizeof number});
+    }
     /* A decimal is hashed in the fewest bytes that keep its sign. */
     while (field->meaning.kind == LOGICAL_DECIMAL && value.size > 1 &&
            value.data[0] == (value.data[1] & 0x80 ? 0xff : 0))
