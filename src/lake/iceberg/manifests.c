@@ -244,6 +244,21 @@ static void read_all(ManifestReader *reader, const Manifests *manifests, bool ar
     }
 }
 
+/* The place of such a table's metadata file does not show whether the table has moved. */
+static bool keeps_metadata_elsewhere(TableMetadata metadata) {
+    const char *file = metadata.file;
+    Bytes folder =
+              tree_string_or_none(tree_optional(metadata.tree, "properties", TREE_OBJECT, file),
+                                  "write.metadata.path", file),
+          location = tree_string_or_none(metadata.tree, "location", file);
+    if (folder.size == 0)
+        return false;
+    folder.size -= folder.data[folder.size - 1] == '/';
+    location.size -= location.size > 0 && location.data[location.size - 1] == '/';
+    return !bytes_start_with(folder, location) ||
+           !bytes_are(bytes_after(folder, location.size), "/metadata");
+}
+
 void read_manifests(const TableRequest *request, Located located, TableSnapshot *snapshot) {
     TableMetadata metadata = table_metadata_of(request, located);
     ChosenSnapshot chosen = choose_snapshot(request, metadata);
@@ -261,7 +276,7 @@ void read_manifests(const TableRequest *request, Located located, TableSnapshot 
                              .by_path = bytes_map_in(arena),
                              .partitions = iceberg_partitions_for(snapshot, arena),
                              .scratch = scratch_in(arena)};
-    if (*reader.paths.root)
+    if (*reader.paths.root && !keeps_metadata_elsewhere(metadata))
         reader.paths.recorded_root = tree_string_or_none(metadata.tree, "location", metadata.file);
     ManifestList list = manifest_list_of(request, &reader.paths, chosen.snapshot, metadata.file);
     reader.has_deletes = list.of_deletes.facts.size > 0;

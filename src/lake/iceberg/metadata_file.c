@@ -1,5 +1,6 @@
 #include "lake/iceberg/metadata_file.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -38,8 +39,10 @@ bool is_metadata_file_name(const char *name) {
 static Candidate candidate_of(const DirectoryEntry *entry) {
     const char *digits = entry->name + (entry->name[0] == 'v');
     size_t count = strspn(digits, "0123456789");
-    bool has_number = count > 0 && count <= 18;
-    return (Candidate){entry, has_number ? strtoll(digits, NULL, 10) : ABSENT,
+    errno = 0;
+    int64_t number = strtoll(digits, NULL, 10);
+    bool has_number = count > 0 && !errno;
+    return (Candidate){entry, has_number ? number : ABSENT,
                        has_number && digits > entry->name && digits[count] == '.'};
 }
 
