@@ -46,10 +46,10 @@ static Bytes without_parameters(Bytes type) {
 
 static void set_default(SchemaBuilder *builder, size_t index, const Tree *value) {
     const SchemaNode *field = &BUFFER_ITEMS(&builder->nodes, SchemaNode)[index];
-    if (!node_is_leaf(field))
-        host_fail(FAIL_UNSUPPORTED, place_of_file(builder->file),
-                  "cannot read the initial-default of the nested field \"%s\"",
-                  (const char *)field->name.data);
+    if (!node_is_leaf(field)) {
+        BUFFER_ITEMS(&builder->notes, FieldNotes)[index].default_value = bytes_of_string("");
+        return;
+    }
     bool is_binary =
         field->physical == PHYSICAL_BYTE_ARRAY && field->meaning.kind != LOGICAL_STRING;
     Bytes plain = is_binary && value->kind == TREE_STRING

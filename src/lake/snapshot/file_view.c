@@ -71,6 +71,9 @@ static void adopt_type(SchemaNode *leaf, const SchemaNode *field) {
     LogicalType *meaning = &leaf->meaning;
     LogicalKind kind = field->meaning.kind;
     leaf->is_widened = leaf->physical == PHYSICAL_FLOAT && field->physical == PHYSICAL_DOUBLE;
+    if (kind == LOGICAL_DECIMAL &&
+        field->meaning.scale > (meaning->kind == LOGICAL_DECIMAL ? meaning->scale : 0))
+        leaf->widened_scale = (uint8_t)field->meaning.scale;
     if (kind == LOGICAL_TIMESTAMP &&
         (meaning->kind == LOGICAL_DATE || leaf->physical == PHYSICAL_INT96))
         *meaning =

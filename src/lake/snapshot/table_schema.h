@@ -16,7 +16,7 @@
 /* What a table says of a field beyond what Parquet can. */
 typedef struct FieldNotes {
     Bytes stored_name;   /* in Delta Lake's files, partition values and statistics */
-    Bytes default_value; /* PLAIN; for files that were written before the field was added */
+    Bytes default_value; /* for files from before the field was added; PLAIN, or empty if nested */
 } FieldNotes;
 
 typedef struct TableSchema {

@@ -42,8 +42,9 @@ typedef struct SchemaNode {
     uint8_t duration_unit;  /* TimeUnit; set by arrow_schema_load_durations() */
 
     /* These are set only in a copy that shows a file as a table format sees it. */
-    bool is_widened; /* a FLOAT that counts as a DOUBLE */
-    bool is_dropped; /* it is read only to tell whether its struct is NULL */
+    bool is_widened;       /* a FLOAT that counts as a DOUBLE */
+    uint8_t widened_scale; /* of the decimal that an exact number counts as, if that is higher */
+    bool is_dropped;       /* it is read only to tell whether its struct is NULL */
     const AbsentField *absent_fields;
 } SchemaNode;
 

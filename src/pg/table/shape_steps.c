@@ -29,6 +29,9 @@ bool map_key_for(const Shape *map, Bytes name, Scalar *key) {
 }
 
 static StepOutcome arrive(ShapePlace *at, const Shape *shape, bool is_in_json) {
+    /* Such a number shows more digits than the file has. */
+    if (is_in_json && shape->node->widened_scale > 0)
+        return CANNOT_TELL;
     *at = (ShapePlace){shape, is_in_json, at->is_variant || shape->kind == SHAPE_VARIANT};
     return ARRIVES;
 }

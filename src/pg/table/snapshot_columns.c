@@ -91,6 +91,10 @@ bool snapshot_column_default(Table *table, const DataFile *file, int column, con
     const SnapshotColumn *match = snapshot_column(table, file, column);
     const TableSchema *schema = &file->snapshot->schema;
     const SchemaNode *field = match->field;
+    for (const SchemaNode *node = field; node && node->parent; node = node->parent)
+        if (notes_of(schema, node)->default_value.data &&
+            !view->nodes[node - schema->footer.schema.nodes])
+            require_scalar_default(node);
     Bytes plain = field ? notes_of(schema, field)->default_value : (Bytes){0};
     if (!plain.data)
         return false;

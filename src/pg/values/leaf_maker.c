@@ -110,3 +110,10 @@ NullableDatum leaf_maker_make_plain(const LeafMaker *maker, Bytes plain, Scratch
     result.value = leaf_maker_make(&by_postgresql, &vectors, 0, &result.isnull, memory);
     return result;
 }
+
+void require_scalar_default(const SchemaNode *field) {
+    if (!node_is_leaf(field))
+        host_fail(FAIL_UNSUPPORTED, place_of_file(NULL),
+                  "cannot read the initial-default of the nested field \"%s\"",
+                  (const char *)field->name.data);
+}

@@ -53,4 +53,8 @@ Datum leaf_maker_make(const LeafMaker *maker, const ColumnVectors *vectors, uint
 /* Works like leaf_maker_make(), for one PLAIN value. One without data is NULL. */
 NullableDatum leaf_maker_make_plain(const LeafMaker *maker, Bytes plain, Scratch *memory);
 
+/* Fails for a struct, a list or a map. Call it before using the default of a table format's field.
+ */
+void require_scalar_default(const SchemaNode *field);
+
 #endif

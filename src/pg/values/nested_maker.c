@@ -87,6 +87,7 @@ static void bind_default(const PartBinder *binder, PartMaker *part, int attribut
                          const AbsentField *absent) {
     Scratch *memory = binder->context->memory;
     SqlType base = sql_type_base(declared);
+    require_scalar_default(absent->field);
     LeafMaker maker =
         leaf_maker_for(binder->context, absent->field, declared, base, value_type_of(base));
     if (!maker.cast->exists)
