@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/letter_case.h"
+#include "lake/iceberg/metadata_file.h"
 #include "pg/catalog/ddl.h"
 #include "pg/catalog/privileges.h"
 #include "pg/commands/file_recognition.h"
@@ -128,7 +129,9 @@ static FileList files_in_directory(const Entry *entry) {
         return (FileList){0};
     }
     Listing listing = listing_in(importer->store, &importer->memory);
-    const char *directory = path_join(entry->path, "", &importer->memory);
+    const char *directory = is_metadata_file_name(entry->path)
+                                ? entry->path
+                                : path_join(entry->path, "", &importer->memory);
     FileList files = file_list_from(&listing, &importer->options, &(PathList){&directory, 1});
     if (files.snapshot)
         return files;
@@ -197,11 +200,20 @@ static void add_statement(void *argument) {
 
 /* One table that is damaged, or needs what we lack, must not keep the others from being imported.
  */
-static bool may_be_skipped(const ErrorData *error) {
-    return error->sqlerrcode == ERRCODE_DATA_CORRUPTED ||
-           error->sqlerrcode == ERRCODE_FEATURE_NOT_SUPPORTED ||
-           error->sqlerrcode == ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE ||
-           error->sqlerrcode == ERRCODE_WRONG_OBJECT_TYPE;
+static bool may_be_skipped(const Entry *entry, const ErrorData *error) {
+    switch (error->sqlerrcode) {
+    case ERRCODE_DATA_CORRUPTED:
+    case ERRCODE_FEATURE_NOT_SUPPORTED:
+    case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
+    case ERRCODE_WRONG_OBJECT_TYPE:
+        return entry->importer->has_several_tables;
+    /* A catalog may list tables that it does not let this role load. */
+    case ERRCODE_INSUFFICIENT_PRIVILEGE:
+    case ERRCODE_FDW_TABLE_NOT_FOUND:
+        return entry->catalog_table != NULL;
+    default:
+        return false;
+    }
 }
 
 static void import_entry(Entry entry, const char *name) {
@@ -214,7 +226,7 @@ static void import_entry(Entry entry, const char *name) {
         return;
 
     ErrorData *error = trap_error_in_subtransaction(add_statement, &entry);
-    if (error && (!may_be_skipped(error) || !importer->has_several_tables))
+    if (error && !may_be_skipped(&entry, error))
         ReThrowError(error);
     if (error)
         ereport(WARNING, errcode(error->sqlerrcode),
@@ -253,6 +265,15 @@ static const char *last_segment(const char *path) {
     for (start = end; start > 0 && path[start - 1] != '/';)
         start--;
     return start < end ? pnstrdup(path + start, end - start) : "data";
+}
+
+/* Returns the name of the folder that holds an Iceberg metadata file, or its "metadata". */
+static const char *folder_of_table(const char *metadata_file) {
+    char *folder = pstrdup(metadata_file);
+    do
+        get_parent_directory(folder);
+    while (strcmp(last_segment(folder), "metadata") == 0);
+    return last_segment(folder);
 }
 
 /*
@@ -333,6 +354,8 @@ static void import_location(Importer *importer, const char *named) {
         kind == PATH_DIRECTORY && !is_one_data_set(importer, path, directory, &importer->memory);
     if (importer->has_several_tables)
         import_entries(importer, path, directory);
+    else if (kind == PATH_FILE && is_metadata_file_name(path))
+        import_entry((Entry){importer, listed, PATH_DIRECTORY}, folder_of_table(path));
     else
         import_path(importer, listed, last_segment(path), kind);
 }
