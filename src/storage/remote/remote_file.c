@@ -50,7 +50,6 @@ typedef struct Extent {
 typedef struct RemoteFile {
     Source source;
     Store *store;
-    const Service *service;
     const ObjectFacts *facts;
     ByteBuffer extents;         /* of Extent, sorted by offset and without overlaps */
     uint64_t streams;           /* the last stream number given out */
@@ -106,12 +105,13 @@ static Extent *insert_extent(RemoteFile *file, FileRange range) {
     return extent;
 }
 
+/* The service is looked up for each request, since its keys may have been renewed. */
 static void start_extent(RemoteFile *file, Extent *extent) {
     if (extent->transfer)
         return;
     scratch_reset(&file->request_memory);
     HttpRequest request = service_object_request(
-        file->service, file->source.name, file->facts,
+        store_service(file->store, file->source.name), file->source.name, file->facts,
         (HttpPart){PART_RANGE, extent->range.offset, extent->range.size}, &file->request_memory);
     request.traffic = file->store->traffic;
     extent->transfer = http_start(&request);
@@ -260,7 +260,8 @@ static const HttpReply *await_sound_reply(RemoteFile *file, Transfer *transfer) 
     if (is_of_other_version(file->facts, reply))
         host_fail(FAIL_CHANGED, place_of_file(file->source.name), "data changed during the scan");
     if (!http_reply_is_success(reply))
-        service_fail(file->service, "read", file->source.name, reply, file->source.arena);
+        service_fail(store_service(file->store, file->source.name), "read", file->source.name,
+                     reply, file->source.arena);
     return reply;
 }
 
@@ -327,7 +328,6 @@ Source *remote_file_open(Store *store, const char *path, const ObjectFacts *fact
                           .request = request_ranges,
                           .arrival = arrival_of},
                          store,
-                         service,
                          facts,
                          buffer_in(arena),
                          .request_memory = scratch_in(arena)};
