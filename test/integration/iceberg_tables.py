@@ -54,6 +54,7 @@ def manifest_schema(spec):
         (101, "file_format", "string"),
         (102, "partition", partition),
         (103, "record_count", "long"),
+        by_id(109, "value_counts", "long"),
         by_id(110, "null_value_counts", "long"),
         by_id(125, "lower_bounds", "bytes"),
         by_id(128, "upper_bounds", "bytes"),
@@ -68,10 +69,10 @@ def manifest_schema(spec):
 
 
 def statistics(fields, rows):
-    result = {"null_value_counts": [], "lower_bounds": [], "upper_bounds": []}
+    result = {"value_counts": [], "null_value_counts": [], "lower_bounds": [], "upper_bounds": []}
     for described in (each for each in fields if isinstance(each["type"], str)):
         values = [row[described["name"]] for row in rows if row[described["name"]] is not None]
-        found = [len(rows) - len(values)]
+        found = [len(rows), len(rows) - len(values)]
         if ordered := [value for value in values if value == value]:
             form = PACKED.get(described["type"], "<q")
             ends = min(ordered), max(ordered)

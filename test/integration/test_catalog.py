@@ -113,8 +113,9 @@ def test_import(db, catalog):
     table.metadata["format-version"] = 9
     server = db.server(CLIENT, catalog_uri=catalog.url)
     statement = f'IMPORT FOREIGN SCHEMA "sales.eu" FROM SERVER {server} INTO public'
-    (warning,) = db.messages(statement)[1]
-    assert 'skipping "future"' in warning
+    catalog.tables["sales", "eu", "hidden"] = table
+    catalog.fault = lambda request: reply({}, 403) if request.path.endswith("hidden") else None
+    assert [w.split('"')[1] for w in db.messages(statement)[1]] == ["future", "hidden"]
     assert [db.value(count(name)) for name in ("plain", '"a.b ""c""/é"')] == [1, 2]
     assert "2 tables exist already" in db.messages(statement)[1][-1]
     assert db.error(statement.replace("eu", "us"))[0] == "HV00R"

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pytest
 from conftest import NUMBERS
 from delta_tables import DeltaTable, field, ids, metadata, protocol, removal, struct_of, trips_table
-from page_encodings import INT64
+from page_encodings import FIXED, INT64
 from parquet_schema import column, decimal, group
 
 
@@ -230,6 +230,7 @@ def test_partition_values(db, root):
         ("double", column("v", "double"), float("nan"), [1, 2], "> 3", "< 0"),
         ("decimal(18,2)", decimal("v", INT64, 18, 2), 10**18 - 2, [1e16, 1e16],
          "= 9999999999999999.98", "< 9e15"),
+        ("decimal(20,0)", decimal("v", FIXED, 20, 0, 9), 2**64, [1, 2**63 - 1], "> 1e19", "< 0"),
     ],
 )  # fmt: skip
 def test_bounds_that_writers_cut(db, root, kind, stored, value, bounds, matching, pruned):
@@ -299,3 +300,17 @@ def test_paths_are_decoded_once(db, root):
     assert db.run(f"SELECT * FROM {db.table(root)}") == [(0,)]
     table.commit({"remove": {"path": f"file://{root}/k%3D1 +%2520/f"}})
     assert read(db, root) == []
+
+
+def test_a_widened_decimal_within_jsonb(db, root):
+    table = DeltaTable(root)
+    table.commit(
+        protocol("typeWidening"), metadata([field("s", struct_of(field("n", "decimal(12,3)")))])
+    )
+    for stored, value in (
+        (column("n", "int32"), 2),
+        (decimal("n", INT64, 5, 1), 20),
+        (decimal("n", INT64, 12, 3), 2000),
+    ):
+        table.append([{"s": {"n": value}}], fields=[group("s", stored)])
+    assert db.run(f"SELECT s->>'n', count(*) FROM {db.table(root)} GROUP BY 1") == [("2.000", 3)]

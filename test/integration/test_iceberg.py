@@ -75,6 +75,7 @@ def test_schema_changes(db, root):
         ID,
         field(8, "at", "timestamp_ns", initial_default="2024-01-01T00:00:00.000001001"),
         field(9, "nothing", "unknown"),
+        field(10, "whole", struct_of(field(11, "a", "int")), initial_default={}),
     )
     table.save()
     name = db.table(root)
@@ -88,11 +89,15 @@ def test_schema_changes(db, root):
     assert db.column(f"SELECT id FROM {name} WHERE (t->>'z')::int = 9") == [1]
     db.run("CREATE TYPE xz AS (x float8, z bigint)")
     assert db.column(f"SELECT (t).z FROM {db.table(root, 't xz')}") == [9, None]
-    assert db.error(f"""SELECT * FROM {db.table(root, '"t.z" int')}""")[0] == "0A000"
+    for declared in '"t.z" int', "whole jsonb", '"whole.a" int':
+        assert db.error(f"SELECT * FROM {db.table(root, declared)}")[0] == "0A000"
     assert db.run(f"SELECT * FROM {db.table(root, version='101')} WHERE id = 1") == [
         (1, "old", {"x": 2, "y": 0.5})
     ]
-    assert 'column "gone"' in db.messages(f"SELECT * FROM {db.table(root, 'gone int')}")[1][0]
+    assert (
+        '"gone" is not in the schema'
+        in db.messages(f"SELECT * FROM {db.table(root, 'gone int')}")[1][0]
+    )
 
 
 def test_files_without_ids(db, root):
@@ -217,3 +222,41 @@ def test_refusals(db, root, edit, code, words):
     table.save()
     found, text = refusal(db, root)
     assert (found, words in text) == (code, True), text
+
+
+def test_a_nested_null_count_is_not_believed(db, root):
+    table = IcebergTable(root, [field(1, "s", struct_of(field(2, "x", "double")))])
+    entry = table.file([{"s": {"x": 1.0}}, {"s": None}])
+    table.commit(
+        entry
+        | {"null_value_counts": [{"key": 2, "value": 0}], "value_counts": [{"key": 2, "value": 1}]}
+    )
+    assert (
+        db.value(
+            f'SELECT count(*) FROM {db.table(root, flatten_structs="true")} WHERE "s.x" IS NULL'
+        )
+        == 1
+    )
+
+
+def test_nanoseconds_are_bucketed_as_microseconds(db, root):
+    nanos = 1_510_871_468_000_000_000
+    table = IcebergTable(root, [field(1, "at", "timestamp_ns")], [(1, "bucket[1000]", "int")])
+    table.append([{"at": nanos}], [(-2047944441 & 2**31 - 1) % 1000])
+    assert db.column(f"SELECT at FROM {db.table(root, 'at bigint')} WHERE at = {nanos}") == [nanos]
+
+
+def test_metadata_in_another_place_and_with_long_numbers(db, root):
+    table = IcebergTable(root / "t", [ID])
+    table.append(ids(0, 1))
+    table.save("v1705521231728000000")
+    table.append(ids(1, 2))
+    table.metadata["properties"] = {"write.metadata.path": f"{root}/other/metadata"}
+    newest = table.save("v1705521231728000001")
+    assert read(db, root / "t") == [0, 1]
+    (root / "other/metadata").mkdir(parents=True)
+    moved = newest.rename(root / "other/metadata" / newest.name)
+    db.run(
+        "IMPORT FOREIGN SCHEMA x FROM SERVER parquet INTO public OPTIONS (filename %s)", str(moved)
+    )
+    assert db.column("SELECT id FROM other") == [0, 1]

@@ -185,10 +185,11 @@ static const struct {
                            "To read it as such a table, name its root alone, without wildcards."},
     [FAIL_NO_VERSION] = {ERRCODE_INVALID_PARAMETER_VALUE,
                          "parquet_table_history() lists a table's versions."},
-    [FAIL_NO_METADATA] = {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-                          "Read the table through its catalog, or name the metadata file in the "
-                          "option filename. The option guess_version takes the one with the "
-                          "highest number, which may be of a commit that failed."},
+    [FAIL_NO_METADATA] =
+        {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+         "Name the metadata file in place of the root, or read the table through its "
+         "catalog. A foreign table's option guess_version takes the file with the "
+         "highest number, which may be of a commit that failed."},
     [FAIL_CATALOG_DENIED] =
         {ERRCODE_INSUFFICIENT_PRIVILEGE,
          "Check the user mapping's catalog_token, or its client_id and client_secret."},

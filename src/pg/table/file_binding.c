@@ -95,7 +95,7 @@ static void choose_columns(void *argument, Schema *schema, uint8_t *wants) {
     Binder *binder = argument;
     const Table *table = binder->table;
     const DataFile *file = binder->listed->data;
-    if (file) {
+    if (file && table->attribute_count > 0) {
         binder->view =
             file_view_of(&file->snapshot->schema, schema, file->path, binder->context.memory);
         schema = &binder->view->schema;

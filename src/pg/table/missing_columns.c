@@ -110,6 +110,17 @@ static bool search_other_files(Search search) {
     return sample.size == search.files.count && search.files.unread_share == 0;
 }
 
+static void warn_of_unknown_field(const TableColumn *column) {
+    const char *similar = column->similar_name;
+    ereport(
+        WARNING, errcode(ERRCODE_UNDEFINED_COLUMN),
+        errmsg("column \"%s\" is not in the schema of the Delta Lake or Iceberg table, and is NULL",
+               printable_text(column->name_in_file)),
+        similar && *similar ? errhint("Perhaps you meant its column \"%s\".", similar)
+                            : errhint("It may have been renamed or dropped. parquet_refresh() adds "
+                                      "the columns that are new."));
+}
+
 void warn_of_missing_columns(Table *table, const FileList *files, const PathList *literal_paths,
                              bool is_cut_short) {
     if (!table->has_bound_file || table->options.missing_columns != MISSING_WARN ||
@@ -120,6 +131,10 @@ void warn_of_missing_columns(Table *table, const FileList *files, const PathList
         const TableColumn *column = &table->columns[i];
         if (table->was_found[i])
             continue;
+        if (files->snapshot) {
+            warn_of_unknown_field(column);
+            continue;
+        }
         ereport(WARNING, errcode(ERRCODE_UNDEFINED_COLUMN),
                 errmsg("column \"%s\" is not in any file that was read%s, and is NULL",
                        printable_text(column->name_in_file),
