@@ -1,11 +1,13 @@
 """Plain HTTP(S) addresses, and the faults that any remote server may show."""
 
 import contextlib
+import gzip
 import itertools
 import socket
 import subprocess
 import time
 from collections import Counter
+from email.utils import formatdate
 from pathlib import Path
 
 import pytest
@@ -83,7 +85,7 @@ def test_passing_faults_are_retried(db, web, table, checksum, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"), [((503, {}, b""), "status 503"), (SHORT_BODY, "remaining|missing")]
+    ("fault", "words"), [((502, {}, b""), "status 502"), (SHORT_BODY, "remaining|missing")]
 )
 @pytest.mark.version_independent
 def test_retries_are_bounded_and_back_off(db, web, table, fault, words):
@@ -96,11 +98,88 @@ def test_retries_are_bounded_and_back_off(db, web, table, fault, words):
     assert times[5] - times[4] > 0.7
 
 
-def test_retry_after_is_obeyed(db, web, table):
-    faults, started = [(429, {"Retry-After": "1"}, b"")], time.monotonic()
+@pytest.mark.parametrize("is_date", [False, True])
+@pytest.mark.version_independent
+def test_retry_after_is_obeyed(db, web, table, is_date):
+    after = formatdate(time.time() + 2.5, usegmt=True) if is_date else "1"
+    faults, started = [(429, {"Retry-After": after}, b"")], time.monotonic()
     web.fault = lambda request: faults.pop() if faults else None
     assert db.value(f"SELECT count(*) FROM {table}") == ROWS
     assert time.monotonic() - started > 0.99
+
+
+@pytest.mark.version_independent
+def test_throttling_is_waited_out_until_the_timeout(db, web, table):
+    faults = [(503, {}, b"")] * 6
+    web.fault = lambda request: faults.pop() if faults else None
+    assert db.value(f"SELECT count(*) FROM {table}") == ROWS
+    web.fault = lambda request: (503, {}, b"")
+    with db.settings({"parquet_fdw.remote_timeout": "1s"}):
+        assert "status 503" in db.error(f"SELECT count(*) FROM {table}")[1]
+
+
+@pytest.mark.version_independent
+def test_throttling_lowers_the_number_of_requests(db, web, files):
+    files |= {f"/{i}": numbers_file(i) for i in range(64)}
+    name = db.table(" ".join(f"{web.url}/{i}" for i in range(64)), "n int")
+    web.delay, refused = 0.05, []
+    web.fault = lambda request: refused.append(1) or (503, {}, b"") if web.in_flight > 4 else None
+    with contextlib.closing(db.connect()) as connection:
+        cursor = connection.cursor()
+        cursor.execute(f"SELECT sum(n) FROM {name}")
+        assert cursor.fetchall() == [(sum(range(64)),)]
+    assert 0 < len(refused) < 200
+
+
+@pytest.mark.parametrize("buffer", ["64MB", "1MB"])
+def test_a_server_that_sends_only_the_start_of_a_range(db, web, files, checksum, buffer):
+    def shorten(request):
+        first, last = request.headers["Range"][6:].split("-")
+        start = int(first) if first else len(files["/events"]) - int(last)
+        end = int(last) if first else len(files["/events"]) - 1
+        request.headers["Range"] = f"bytes={start}-{min(end, start + 50_000)}"
+
+    web.fault = shorten
+    with db.settings({"parquet_fdw.remote_buffer_size": buffer}):
+        assert db.value(CHECKSUM.format(db.table(f"{web.url}/events"))) == checksum
+
+
+def test_compressed_replies(db, web, files):
+    files["/packed"] = gzip.compress(files["/small"])
+    web.rewrite = lambda _, status, headers, body: (
+        status,
+        headers | {"Content-Encoding": "gzip"},
+        body,
+    )
+    assert "compresses" in db.error(f"SELECT * FROM {db.table(f'{web.url}/packed', 'n int')}")[1]
+    assert db.column(f"SELECT n FROM {db.table(f'{web.url}/small')}") == [1, 2]
+    assert {request.headers["Accept-Encoding"] for request in web.requests} == {"identity"}
+
+
+def test_a_scan_keeps_the_target_of_a_redirect(db, web, files, checksum):
+    key = 1
+    with contextlib.closing(
+        Proxy(lambda *_: (302, {"Location": f"{web.url}/events?{key}"}, b""))
+    ) as front:
+        name = db.table(f"{front.url}/events", read_mode="range")
+        front.take_requests()
+        assert db.value(CHECKSUM.format(name)) == checksum
+        assert len(front.take_requests()) == 1
+
+        def expire(request):
+            nonlocal key
+            key = 2 if "If-Match" in request.headers else key
+            return None if request.target.endswith(f"?{key}") else (403, {}, b"")
+
+        web.fault = expire
+        assert db.value(CHECKSUM.format(name)) == checksum
+        assert len(front.take_requests()) > 1
+
+
+@pytest.mark.version_independent
+def test_tls_to_a_plain_server(db, web):
+    code, text = db.error("SELECT * FROM parquet_schema(%s)", web.url.replace("http", "https"))
+    assert (code, "plain HTTP" in text) == ("HV00N", True)
 
 
 @pytest.mark.parametrize(("status", "code"), [(405, "58030"), (403, "42501"), (404, "58P01")])

@@ -12,6 +12,9 @@
 #define MOST_ATTEMPTS 6
 #define FIRST_BACKOFF_MS 100
 #define LONGEST_RETRY_AFTER_SECONDS 10
+/* Refusals within this time are one sign of throttling. After the second, it is forgotten. */
+#define THROTTLING_BURST_MS 100
+#define THROTTLING_MEMORY_MS 10000
 #define MOST_REDIRECTS 5L
 #define RECEIVE_BYTES (256L << 10)
 
@@ -23,7 +26,8 @@ struct Transfer {
     TransferState state;
     Transfer *next; /* in the queue */
     int attempts;
-    int64_t due; /* when the next attempt may start, by milliseconds_now() */
+    int64_t due;          /* when the next attempt may start, by milliseconds_now() */
+    int64_t patience_end; /* until when throttling is waited out; 0 until it is awaited */
     /* `has_news` is set when an attempt starts or moves data, and restarts the timeout. */
     bool has_news, was_awaited, was_tried;
     int64_t sent_bytes;
@@ -35,6 +39,13 @@ struct Transfer {
 /* The QUEUED transfers, in the order in which they were queued. */
 static Transfer *queue;
 static int running_count, running_limit;
+
+/*
+ * While servers throttle us, fewer transfers run. A refusal halves this number, and as many
+ * successes as it is add one to it.
+ */
+static double throttled_limit;
+static int64_t throttling_time;
 
 static int64_t nanoseconds_now(void) {
     struct timespec now;
@@ -104,28 +115,79 @@ static bool has_outlived_signature(const HttpReply *reply) {
            memmem(reply->body, reply->size, code, sizeof code - 1);
 }
 
+static bool is_throttling(const HttpReply *reply) {
+    return reply->verdict == HTTP_ANSWERED && (reply->status == 429 || reply->status == 503);
+}
+
+static int allowed_running(int64_t now) {
+    return throttled_limit > 0 && now - throttling_time < THROTTLING_MEMORY_MS
+               ? (int)LESSER(throttled_limit, running_limit)
+               : running_limit;
+}
+
+static void adapt_to_throttling(const HttpReply *reply, int64_t now) {
+    if (is_throttling(reply) && now - throttling_time >= THROTTLING_BURST_MS) {
+        throttled_limit = GREATER(allowed_running(now) / 2.0, 1);
+        throttling_time = now;
+    }
+    if (http_reply_is_success(reply) && throttled_limit > 0)
+        throttled_limit += 1 / throttled_limit;
+}
+
+/* S3 sends the status of some requests before it knows how they end. */
+static bool holds_late_error(const HttpReply *reply) {
+    static const char *const codes[] = {"<Error><Code>InternalError<", "<Error><Code>SlowDown<",
+                                        "<Error><Code>ServiceUnavailable<"};
+    char start[512];
+    size_t size = 0;
+    for (size_t i = 0; reply->status == 200 && reply->part.kind == PART_WHOLE && i < reply->size &&
+                       size < sizeof start;
+         i++)
+        if (reply->body[i] > ' ')
+            start[size++] = (char)reply->body[i];
+    for (int i = 0; i < COUNT_OF(codes); i++)
+        if (memmem(start, size, codes[i], strlen(codes[i])))
+            return true;
+    return false;
+}
+
 /* Tells whether the reply is a fault that may be temporary, and so is worth another attempt. */
 static bool is_temporary_fault(const HttpReply *reply) {
     if (reply->verdict != HTTP_ANSWERED)
-        return reply->verdict == HTTP_BROKEN_OFF || reply->verdict == HTTP_UNREACHABLE;
+        return reply->verdict == HTTP_BROKEN_OFF || reply->verdict == HTTP_UNREACHABLE ||
+               reply->verdict == HTTP_NO_HANDSHAKE;
     return reply->status == 408 || reply->status == 429 ||
-           (reply->status >= 500 && reply->status != 501) || has_outlived_signature(reply);
+           (reply->status >= 500 && reply->status != 501) || has_outlived_signature(reply) ||
+           holds_late_error(reply);
+}
+
+/* The delay has jitter, so that requests that were refused together do not retry together. */
+static int64_t delay_after(const Transfer *transfer) {
+    int64_t half = (FIRST_BACKOFF_MS / 2) << (LESSER(transfer->attempts, MOST_ATTEMPTS - 1) - 1),
+            backoff = half + (int64_t)(hash_word(0, (uint64_t)nanoseconds_now()) % (uint64_t)half);
+    return GREATER(backoff,
+                   1000 * LESSER(transfer->reply.retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS));
 }
 
 /* Finishes the transfer, or queues it for a retry. */
 static void end_attempt(Transfer *transfer) {
     const HttpReply *reply = &transfer->reply;
-    if (transfer->attempts == MOST_ATTEMPTS || transfer->request.is_last_effort ||
-        !is_temporary_fault(reply)) {
+    int64_t now = milliseconds_now();
+    adapt_to_throttling(reply, now);
+    /* The target of a redirect is often signed, and only for a while. */
+    if (transfer->request.shortcut && !http_reply_is_success(reply)) {
+        transfer->request.shortcut = NULL;
+        transfer->due = now;
+        move_to(transfer, QUEUED);
+        return;
+    }
+    bool may_go_on = transfer->attempts < MOST_ATTEMPTS ||
+                     (is_throttling(reply) && now < transfer->patience_end);
+    if (!may_go_on || transfer->request.is_last_effort || !is_temporary_fault(reply)) {
         move_to(transfer, DONE);
         return;
     }
-    /* The delay has jitter, so that requests that were refused together do not retry together. */
-    int64_t half = (FIRST_BACKOFF_MS / 2) << (transfer->attempts - 1),
-            backoff = half + (int64_t)(hash_word(0, (uint64_t)nanoseconds_now()) % (uint64_t)half);
-    transfer->due =
-        milliseconds_now() +
-        GREATER(backoff, 1000 * LESSER(reply->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS));
+    transfer->due = now + delay_after(transfer);
     move_to(transfer, QUEUED);
 }
 
@@ -164,6 +226,7 @@ static bool set_headers(Transfer *transfer) {
     transfer->headers = NULL;
     return (!range || add_header(transfer, "Range", range)) &&
            (!request->must_be_new || add_header(transfer, "If-None-Match", "*")) &&
+           add_header(transfer, "Accept-Encoding", "identity") &&
            /* libcurl would call a body a form. */
            (!request->method || request->is_form ||
             add_header(transfer, "Content-Type", "application/octet-stream")) &&
@@ -185,7 +248,8 @@ static void start_attempt(Transfer *transfer) {
     count(ACTIVITY_RETRIES, transfer->request.traffic.retries, transfer->was_tried);
     transfer->was_tried = true;
     move_to(transfer, RUNNING);
-    if (!set_headers(transfer))
+    const HttpRequest *request = &transfer->request;
+    if (!SET(URL, request->shortcut ? request->shortcut : request->url) || !set_headers(transfer))
         fail_attempt(transfer, HTTP_INVALID, "the request's headers could not be made");
     else if (!curl_loop_add(transfer->handle))
         fail_attempt(transfer, HTTP_INVALID, "libcurl refused the request");
@@ -196,8 +260,9 @@ static HttpVerdict verdict_of(CURLcode result) {
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_CONNECT:
-    case CURLE_SSL_CONNECT_ERROR:
         return HTTP_UNREACHABLE;
+    case CURLE_SSL_CONNECT_ERROR:
+        return HTTP_NO_HANDSHAKE;
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
         return HTTP_UNTRUSTED;
@@ -225,13 +290,15 @@ static void finish_attempt(CURL *handle, CURLcode result) {
                      *transfer->error ? transfer->error : curl.easy_strerror(result));
         return;
     }
+    if (redirects > 0)
+        curl.easy_getinfo(handle, CURLINFO_EFFECTIVE_URL, &transfer->reply.redirect_target);
     http_reply_finish(&transfer->reply);
     end_attempt(transfer);
 }
 
 static void start_due_attempts(void) {
     int64_t now = queue ? milliseconds_now() : 0;
-    for (Transfer *transfer = queue, *next; transfer && running_count < running_limit;
+    for (Transfer *transfer = queue, *next; transfer && running_count < allowed_running(now);
          transfer = next) {
         next = transfer->next;
         if (transfer->due <= now)
@@ -261,6 +328,7 @@ bool http_is_done(const Transfer *transfer) {
  */
 static void start_waiting_for(Transfer *transfer) {
     transfer->was_awaited = true;
+    transfer->patience_end = milliseconds_now() + transfer->request.timeout_ms;
     transfer->attempts = LESSER(transfer->attempts, 1);
     if (transfer->state == DONE && is_temporary_fault(&transfer->reply))
         move_to(transfer, QUEUED);
@@ -344,7 +412,7 @@ static bool configure(Transfer *transfer) {
     const HttpRequest *request = &transfer->request;
     /* The path that is sent must be the one that is signed. */
     bool is_signed = request->credentials.access_key_id != NULL;
-    return SET(URL, request->url) && SET(PATH_AS_IS, (long)is_signed) &&
+    return SET(PATH_AS_IS, (long)is_signed) &&
            limit_protocols(transfer, strncmp(request->url, "https:", 6) == 0) &&
            SET(FOLLOWLOCATION, (long)request->follows_redirects) &&
            SET(MAXREDIRS, MOST_REDIRECTS) && SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1) &&
@@ -359,10 +427,10 @@ static bool configure(Transfer *transfer) {
 /* Allocates a transfer, with copies of the request's strings. Returns NULL when out of memory. */
 static Transfer *allocate_transfer(HttpRequest request) {
     Credentials *keys = &request.credentials;
-    const char **const strings[] = {&request.url,         &request.etag,
-                                    &request.region,      &request.ca_file,
-                                    &keys->access_key_id, &keys->secret_access_key,
-                                    &keys->session_token, &request.authorization};
+    const char **const strings[] = {
+        &request.url,         &request.etag,          &request.region,
+        &request.ca_file,     &keys->access_key_id,   &keys->secret_access_key,
+        &keys->session_token, &request.authorization, &request.shortcut};
     size_t size = sizeof(Transfer);
     for (int i = 0; i < COUNT_OF(strings); i++)
         size += *strings[i] ? strlen(*strings[i]) + 1 : 0;

@@ -11,6 +11,8 @@
  *
  * An attempt that breaks off, cannot connect, or gets a status such as 429 or 503 sends the
  * transfer back to QUEUED, with a delay that doubles each time, until its attempts are used up.
+ * Those two statuses mean throttling, which is waited out for as long as the request's timeout, and
+ * which lowers the number of transfers that run at once.
  *
  * Nothing happens in the background. All of the process's transfers make progress together, and
  * only during http_advance() and http_await(). Only http_await() blocks, and cancelling the query

@@ -10,6 +10,7 @@
 /* When a server ignores Range, an object up to this size is kept whole in place of its tail. */
 #define LONGEST_KEPT_OBJECT (4 << 20)
 #define FIRST_CAPACITY (16 << 10)
+#define HTTP_DATE "%a, %d %b %Y %H:%M:%S"
 
 void http_reply_start(HttpReply *reply, HttpPart part) {
     *reply = (HttpReply){.part = part,
@@ -101,9 +102,16 @@ static void read_last_modified(HttpReply *reply, Bytes value) {
     char text[sizeof reply->tag];
     if (!keep_text(text, sizeof text, value))
         return;
-    reply->modified = http_time_of(text, "%a, %d %b %Y %H:%M:%S");
+    reply->modified = http_time_of(text, HTTP_DATE);
     if (!reply->has_etag)
         memcpy(reply->tag, text, sizeof text);
+}
+
+/* The value is a number of seconds, or a date. */
+static void read_retry_after(HttpReply *reply, Bytes value) {
+    char text[64];
+    int64_t date = keep_text(text, sizeof text, value) ? http_time_of(text, HTTP_DATE) : 0;
+    reply->retry_after_seconds = date ? date / 1000000 - time(NULL) : take_number(&value);
 }
 
 void http_reply_add_header(HttpReply *reply, Bytes line) {
@@ -125,7 +133,10 @@ void http_reply_add_header(HttpReply *reply, Bytes line) {
     } else if (take_prefix(&line, "Content-Range:") && reply->status == 206) {
         read_content_range(reply, line);
     } else if (take_prefix(&line, "Retry-After:")) {
-        reply->retry_after_seconds = take_number(&line);
+        read_retry_after(reply, line);
+    } else if (take_prefix(&line, "Content-Encoding:")) {
+        reply->is_compressed = take_prefix(&line, "gzip") || take_prefix(&line, "br") ||
+                               take_prefix(&line, "deflate") || take_prefix(&line, "zstd");
     } else if (take_prefix(&line, "x-amz-bucket-region:")) {
         keep_text(reply->bucket_region, sizeof reply->bucket_region, line);
     }
@@ -190,12 +201,12 @@ static bool is_range_asked_for(const HttpReply *reply) {
     const HttpPart *part = &reply->part;
     if (part->kind == PART_WHOLE || reply->range_first < 0)
         return false;
+    /* A server may send only the start of a range. So may one whose object has shrunk. */
     if (part->kind == PART_TAIL)
-        return reply->range_last + 1 == reply->object_size;
-    /* An object that has shrunk gives fewer bytes. The caller detects that from its size. */
-    return reply->range_first == part->offset &&
-           (reply->range_last + 1 == part->offset + part->size ||
-            reply->range_last + 1 == reply->object_size);
+        return reply->range_last + 1 == reply->object_size ||
+               (reply->object_size > 0 &&
+                reply->range_first == GREATER(reply->object_size - part->size, 0));
+    return reply->range_first == part->offset && reply->range_last < part->offset + part->size;
 }
 
 void http_reply_finish(HttpReply *reply) {
@@ -214,5 +225,8 @@ void http_reply_finish(HttpReply *reply) {
     } else if (reply->status == 206 &&
                (int64_t)reply->size != reply->range_last + 1 - reply->range_first) {
         give_up(reply, HTTP_BROKEN_OFF, "the reply does not hold the range that it states");
+    } else if (reply->status == 206 && reply->part.kind == PART_TAIL &&
+               reply->range_last + 1 != reply->object_size) {
+        reply->size = 0;
     }
 }

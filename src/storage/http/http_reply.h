@@ -23,11 +23,12 @@ typedef struct HttpPart {
 } HttpPart;
 
 typedef enum HttpVerdict {
-    HTTP_ANSWERED,    /* with any status; after 200 or 206 the body is what was asked for */
-    HTTP_BROKEN_OFF,  /* the reply was cut short, or timed out */
-    HTTP_UNREACHABLE, /* no connection could be made */
-    HTTP_UNTRUSTED,   /* the server's certificate could not be verified */
-    HTTP_INVALID      /* any other fault; these are not retried */
+    HTTP_ANSWERED,     /* with any status; after 200 or 206 the body is what was asked for */
+    HTTP_BROKEN_OFF,   /* the reply was cut short, or timed out */
+    HTTP_UNREACHABLE,  /* no connection could be made */
+    HTTP_NO_HANDSHAKE, /* the server did not answer in TLS */
+    HTTP_UNTRUSTED,    /* the server's certificate could not be verified */
+    HTTP_INVALID       /* any other fault; these are not retried */
 } HttpVerdict;
 
 typedef struct HttpReply {
@@ -42,12 +43,14 @@ typedef struct HttpReply {
     char bucket_region[64];
     int64_t modified; /* in microseconds since 1970, or 0 */
     int64_t retry_after_seconds;
-    int64_t object_size; /* negative when the reply does not tell */
+    const char *redirect_target; /* the address that gave this reply, if redirects led there */
+    bool is_compressed;          /* by a Content-Encoding */
+    int64_t object_size;         /* negative when the reply does not tell */
 
     /*
-     * After a success, the bytes that were asked for. If the server ignores Range, a request for
-     * the tail gives the whole of a small object and nothing of a large one. After any other
-     * status, the start of the server's explanation.
+     * After a success, the bytes that were asked for, or after a 206 perhaps only the first of
+     * them. If the server ignores Range, a request for the tail gives the whole of a small object
+     * and nothing of a large one. After any other status, the start of the server's explanation.
      */
     uint8_t *body;
     size_t size;

@@ -26,6 +26,9 @@ typedef struct HttpRequest {
     bool follows_redirects; /* never with credentials, whose signature is for one address */
     int timeout_ms;         /* how long the server may stay silent while it is awaited */
     Traffic traffic;
+    const char *shortcut;       /* where `url` has led before; it is tried first */
+    bool pays_for_request;      /* for an S3 bucket whose owner does not */
+    const char *signed_service; /* a string literal for the signature; NULL for "s3" */
 
     const char *authorization; /* the value of that header, for a request that is not signed */
     const char *header[2];     /* the name and the value of one more; string literals */

@@ -10,7 +10,8 @@ typedef struct ObjectFacts {
     const char *address; /* the full URL of an HTTP object, with its secrets; else NULL */
     const char *tag;     /* its version, as in HttpReply; NULL until it and the size are known */
     int64_t size;
-    int64_t modified; /* in microseconds since 1970, or 0 if it is not known */
+    int64_t modified;            /* in microseconds since 1970, or 0 if it is not known */
+    const char *redirect_target; /* where `address` has led, or NULL */
 } ObjectFacts;
 
 typedef enum PathKind { PATH_MISSING, PATH_FILE, PATH_DIRECTORY } PathKind;

@@ -51,9 +51,10 @@ typedef struct RemoteFile {
     Source source;
     Store *store;
     const ObjectFacts *facts;
-    ByteBuffer extents;         /* of Extent, sorted by offset and without overlaps */
-    uint64_t streams;           /* the last stream number given out */
-    Arena *misses[KEPT_MISSES]; /* a ring of the holders of recent misses */
+    const char *redirect_target; /* the latest, or NULL */
+    ByteBuffer extents;          /* of Extent, sorted by offset and without overlaps */
+    uint64_t streams;            /* the last stream number given out */
+    Arena *misses[KEPT_MISSES];  /* a ring of the holders of recent misses */
     unsigned miss_count;
     Scratch request_memory;
 } RemoteFile;
@@ -114,6 +115,7 @@ static void start_extent(RemoteFile *file, Extent *extent) {
         store_service(file->store, file->source.name), file->source.name, file->facts,
         (HttpPart){PART_RANGE, extent->range.offset, extent->range.size}, &file->request_memory);
     request.traffic = file->store->traffic;
+    request.shortcut = file->redirect_target;
     extent->transfer = http_start(&request);
 }
 
@@ -262,6 +264,10 @@ static const HttpReply *await_sound_reply(RemoteFile *file, Transfer *transfer) 
     if (!http_reply_is_success(reply))
         service_fail(store_service(file->store, file->source.name), "read", file->source.name,
                      reply, file->source.arena);
+    const char *target = reply->redirect_target;
+    if (target && (!file->redirect_target || strcmp(target, file->redirect_target) != 0))
+        file->redirect_target =
+            memcpy(arena_alloc(file->source.arena, strlen(target) + 1), target, strlen(target) + 1);
     return reply;
 }
 
@@ -289,9 +295,14 @@ static void read_remote(Source *source, int64_t offset, size_t size, uint8_t *to
             move_along_stream(file, extent);
         start_extent(file, extent);
         const HttpReply *reply = await_sound_reply(file, extent->transfer);
+        /* A server may send less than was asked for. The rest is then a miss. */
+        if (reply->status == 206 && reply->size > 0)
+            extent->range.size = (int64_t)reply->size;
         if ((int64_t)reply->size != extent->range.size)
             host_fail(FAIL_CHANGED, place_of_file(source->name), "data changed during the scan");
         int64_t end = LESSER(range_end(extent->range), range_end(range));
+        if (end <= at)
+            continue;
         memcpy(to + (at - offset), reply->body + (at - extent->range.offset), (size_t)(end - at));
         at = end;
     }
@@ -329,6 +340,7 @@ Source *remote_file_open(Store *store, const char *path, const ObjectFacts *fact
                           .arrival = arrival_of},
                          store,
                          facts,
+                         facts->redirect_target,
                          buffer_in(arena),
                          .request_memory = scratch_in(arena)};
     arena_on_release(arena, close_file, file);

@@ -82,6 +82,11 @@ static bool has_status(const HttpReply *reply, int one, int another, int third) 
            (reply->status == one || reply->status == another || reply->status == third);
 }
 
+/* Some objects are wrongly labelled as compressed. One byte is too little to tell. */
+static bool ends_as_parquet(const HttpReply *reply) {
+    return reply->size < 4 || memcmp(reply->body + reply->size - 4, "PAR", 3) == 0;
+}
+
 /*
  * Waits until the object's size and tag are known, and returns NULL. If the request fails, it
  * returns that reply instead.
@@ -106,6 +111,13 @@ static const HttpReply *learn_facts(Store *store, const char *path, KnownObject 
     if (!is_empty && reply->object_size < 0)
         host_fail(FAIL_REMOTE, place_of_file(NULL),
                   "could not read \"%s\": the server does not tell its size", path);
+    if (known->facts.address && reply->is_compressed && !ends_as_parquet(reply))
+        host_fail(
+            FAIL_REMOTE, place_of_file(NULL),
+            "could not read \"%s\": the server compresses its replies, though it was asked not to",
+            path);
+    if (reply->redirect_target)
+        known->facts.redirect_target = scratch_string(&store->memory, reply->redirect_target);
     known->facts.size = is_empty ? 0 : reply->object_size;
     known->facts.tag = scratch_string(&store->memory, reply->tag);
     known->facts.modified = reply->modified;
