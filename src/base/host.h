@@ -52,6 +52,8 @@ typedef enum Failure {
     FAIL_NO_OBJECT,
     FAIL_CREDENTIALS,
     FAIL_ANONYMOUS,      /* S3 refused a request that had no credentials */
+    FAIL_HANDSHAKE,      /* a server did not answer in TLS */
+    FAIL_ARCHIVED,       /* an object must be restored before it can be read */
     FAIL_CLOCK,          /* S3 refused a request because our clock is wrong */
     FAIL_ADDRESS_DENIED, /* an HTTP server denied access to a URL */
     FAIL_FORBIDDEN_PATH, /* a table's metadata names a path that it may not lead to */

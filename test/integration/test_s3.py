@@ -446,3 +446,41 @@ def test_the_environment_is_used_only_when_asked(minio):
             str(db.nodes(f"SELECT * FROM {table}", "ANALYZE, VERBOSE")) + cluster.log.read_text()
         )
         assert not any(secret in shown for secret in keys.values())
+
+
+def test_hadoops_spelling_needs_no_privilege(db, minio, events):
+    server = db.server(endpoint=minio.endpoint, region=REGION)
+    db.map_user("PUBLIC", server, minio.keys)
+    folder = events.replace("s3:", "s3a:").removesuffix("events.parquet")
+    with db.acting_as(db.role(f"USAGE ON FOREIGN SERVER {server}")):
+        assert db.value(f"SELECT count(*) FROM {db.table(folder, server=server)}") == ROWS
+
+
+def test_requester_pays(db, minio, proxy, events):
+    server = db.server(minio.keys, endpoint=proxy.url, region=REGION, requester_pays="true")
+    assert db.value(f"SELECT count(id) FROM {db.table(events, server=server)}") == ROWS
+    for request in proxy.requests:
+        assert request.headers["x-amz-request-payer"] == "requester"
+        assert "x-amz-request-payer" in request.headers["Authorization"]
+
+
+def test_an_archived_object(db, proxy, server, events):
+    proxy.fault = lambda request: (403, {}, b"<Error><Code>InvalidObjectState</Code></Error>")
+    code, text = db.error("SELECT * FROM parquet_schema(%s, %s)", events, server)
+    assert (code, "Restore" in text, f'endpoint "{proxy.url}"' in text) == ("55000", True, True)
+
+
+def test_an_error_within_a_success_is_tried_again(db, proxy, server, events):
+    faults = [(200, {}, b'<?xml version="1.0"?>\n<Error>\n <Code>InternalError</Code></Error>')]
+    proxy.fault = lambda request: faults.pop() if faults and request.listed_prefix == "" else None
+    folder = events.removesuffix("events.parquet")
+    assert db.value(f"SELECT count(*) FROM {db.table(folder, 'id int', server)}") == ROWS
+    assert not faults
+
+
+@pytest.mark.parametrize("option", ["endpoint_url", "endpiont"])
+def test_a_misspelled_endpoint_sends_nothing(db, minio, option):
+    """The bucket's name is invalid, so that no request could go out even without the check."""
+    server = db.server(minio.keys, **{option: minio.endpoint})
+    code, text = db.error(f"SELECT * FROM {db.table('s3://!/f', 'n int', server)}")
+    assert (code, f'"{option}"' in text) == ("HV00D", True)

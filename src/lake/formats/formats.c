@@ -79,6 +79,8 @@ void choose_format(TableRequest *request, FormatName stated, FormatName likely) 
     if (stated > FORMAT_PARQUET && !may_be_table)
         host_fail(FAIL_NOT_A_TABLE, place_of_file(NULL),
                   "a Delta Lake or Iceberg table needs one local or s3:// path");
+    if (url_is_in_bucket(path))
+        path = path_with_usual_scheme(bytes_of_string(path), request->memory);
     FormatName name =
         stated == FORMAT_AUTO && may_be_table ? format_at(request, path, likely) : stated;
     request->format = &TABLE_FORMATS[name];

@@ -124,6 +124,7 @@ static const Option SERVER_OPTIONS[] = {
      OPTION_CHOICE,
      offsetof(ServerOptions, service.url_style),
      {NULL, "path", "vhost"}},
+    {"requester_pays", OPTION_SWITCH, offsetof(ServerOptions, service.requester_pays)},
     {"ca_file", OPTION_TEXT, offsetof(ServerOptions, service.ca_file)},
     {"use_environment_credentials", OPTION_SWITCH,
      offsetof(ServerOptions, use_environment_credentials)},
@@ -395,6 +396,19 @@ Service service_from(List *server_definitions, List *mapping_definitions) {
     }
     check_service(service);
     return *service;
+}
+
+void refuse_misspelled_endpoint(List *server_definitions) {
+    ListCell *cell;
+    foreach (cell, server_definitions) {
+        const char *name = lfirst_node(DefElem, cell)->defname;
+        if (!find_option(SERVER_OPTIONS, name) &&
+            (strcasestr(name, "endpoint") || nearest_name(name, list_make1("endpoint"))))
+            ereport(ERROR, errcode(ERRCODE_FDW_INVALID_OPTION_NAME),
+                    errmsg("server option \"%s\" is not known to parquet_fdw", name),
+                    errdetail("Without the option \"endpoint\", requests would go to Amazon."),
+                    errhint("Rename it to \"endpoint\", or drop it."));
+    }
 }
 
 Catalog catalog_from(List *server_definitions, List *mapping_definitions) {

@@ -109,6 +109,9 @@ List *columns_in_option(const char *name, const char *value);
  */
 Service service_from(List *server_definitions, List *mapping_definitions);
 
+/* Fails if an unknown option was likely meant to be `endpoint`. Creating the server only warns. */
+void refuse_misspelled_endpoint(List *server_definitions);
+
 /* Builds a Catalog from the same options. Its `uri` is NULL if the server has none. */
 Catalog catalog_from(List *server_definitions, List *mapping_definitions);
 

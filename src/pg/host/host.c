@@ -176,6 +176,11 @@ static const struct {
     [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
                         "The request was anonymous. Create a user mapping with access_key_id "
                         "and secret_access_key."},
+    [FAIL_HANDSHAKE] =
+        {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
+         "If the server speaks plain HTTP, start its address or endpoint with http://."},
+    [FAIL_ARCHIVED] = {ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                       "The object is in an archive, such as Glacier. Restore it first."},
     [FAIL_CLOCK] = {ERRCODE_INSUFFICIENT_PRIVILEGE, "Correct the clock of the database server."},
     [FAIL_FORBIDDEN_PATH] = {ERRCODE_INSUFFICIENT_PRIVILEGE},
     [FAIL_NOT_A_TABLE] = {ERRCODE_WRONG_OBJECT_TYPE,

@@ -116,6 +116,8 @@ static Service service_of(ServerStore *store, Scheme scheme) {
     if (!scheme_has_buckets(scheme))
         return (Service){.ca_file = service_from(server->options, NIL).ca_file};
     Service service = service_from(server->options, credentials_of(store));
+    if (!service.endpoint)
+        refuse_misspelled_endpoint(server->options);
     const char *name =
         OidIsValid(store->relation)
             ? table_options_from(GetForeignTable(store->relation)->options).catalog_table

@@ -113,17 +113,20 @@ bool s3_sign(const HttpRequest *request, const char *range, time_t now, HeaderSi
     const char *body_hash = hex_of(&signer, hash_of(&signer, request->body));
 
     /* The names and the lines list the same headers, in alphabetical order. */
-    const char *names = text_of(&signer, "host;%sx-amz-content-sha256;x-amz-date%s",
-                                range ? "range;" : "", token ? ";x-amz-security-token" : "");
-    const char *lines =
-        text_of(&signer, "host:%s\n%sx-amz-content-sha256:%s\nx-amz-date:%s\n%s", host,
-                range ? text_of(&signer, "range:%s\n", range) : "", body_hash, moment,
-                token ? text_of(&signer, "x-amz-security-token:%s\n", token) : "");
+    bool pays = request->pays_for_request;
+    const char *names =
+        text_of(&signer, "host;%sx-amz-content-sha256;x-amz-date%s%s", range ? "range;" : "",
+                pays ? ";x-amz-request-payer" : "", token ? ";x-amz-security-token" : "");
+    const char *lines = text_of(&signer, "host:%s\n%sx-amz-content-sha256:%s\nx-amz-date:%s\n%s%s",
+                                host, range ? text_of(&signer, "range:%s\n", range) : "", body_hash,
+                                moment, pays ? "x-amz-request-payer:requester\n" : "",
+                                token ? text_of(&signer, "x-amz-security-token:%s\n", token) : "");
     const char *canonical_request =
         text_of(&signer, "%s\n%.*s\n%s\n%s\n%s\n%s", request->method ? request->method : "GET",
                 path_size, path, query, lines, names, body_hash);
 
-    const char *scope = text_of(&signer, "%.8s/%s/s3/aws4_request", moment, request->region);
+    const char *scope = text_of(&signer, "%.8s/%s/%s/aws4_request", moment, request->region,
+                                request->signed_service ? request->signed_service : "s3");
     const char *signed_text =
         text_of(&signer, ALGORITHM "\n%s\n%s\n%s", moment, scope,
                 hex_of(&signer, hash_of(&signer, bytes_of_string(canonical_request))));
@@ -135,6 +138,7 @@ bool s3_sign(const HttpRequest *request, const char *range, time_t now, HeaderSi
     bool is_signed = !signer.has_failed && sink(context, "Host", host) &&
                      sink(context, "x-amz-content-sha256", body_hash) &&
                      sink(context, "x-amz-date", moment) &&
+                     (!pays || sink(context, "x-amz-request-payer", "requester")) &&
                      (!token || sink(context, "x-amz-security-token", token)) &&
                      sink(context, "Authorization", authorization);
     release_texts(&signer);

@@ -21,7 +21,8 @@ Scheme url_scheme(const char *path) {
     size_t size = span_among(path, "+");
     if (size == 0 || !starts_with(path + size, "://"))
         return SCHEME_LOCAL;
-    if (starts_with(path, S3_PREFIX))
+    /* Hadoop's tools spell it in the other two ways. */
+    if (starts_with(path, S3_PREFIX) || starts_with(path, "s3a://") || starts_with(path, "s3n://"))
         return SCHEME_S3;
     return starts_with(path, "http://") || starts_with(path, "https://") ? SCHEME_HTTP
                                                                          : SCHEME_UNKNOWN;

@@ -11,6 +11,11 @@ typedef enum Scheme { SCHEME_LOCAL, SCHEME_S3, SCHEME_HTTP, SCHEME_UNKNOWN } Sch
 
 Scheme url_scheme(const char *path);
 
+/* `url` must have a scheme. */
+static inline const char *url_after_scheme(const char *url) {
+    return strstr(url, "://") + strlen("://");
+}
+
 /* An object store has buckets, can be listed, and is reached only through a foreign server. */
 static inline bool scheme_has_buckets(Scheme scheme) {
     return scheme == SCHEME_S3;

@@ -57,9 +57,10 @@ static ObjectFacts facts_of(const S3Entry *entry, Scratch *memory) {
 
 static void add_entry(Store *store, const char *prefix, const S3Entry *entry, ByteBuffer *entries) {
     const char *wanted = service_key_of(prefix), *last_slash = strrchr(wanted, '/');
-    if (strncmp(entry->key, wanted, strlen(wanted)) != 0)
+    size_t directory_size = last_slash ? (size_t)(last_slash + 1 - wanted) : 0;
+    if (strncmp(entry->key, wanted, directory_size) != 0)
         reject_listing(prefix, "the listing has a key that was not asked for");
-    const char *name = entry->key + (last_slash ? last_slash + 1 - wanted : 0);
+    const char *name = entry->key + directory_size;
     size_t size = strcspn(name, "/");
     /* Web consoles mark a folder with an empty object whose key is the folder's own prefix. */
     if (!*name)

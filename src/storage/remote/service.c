@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "storage/http/s3_xml.h"
+#include "storage/paths/path_names.h"
 #include "storage/paths/url.h"
 
 #define DEFAULT_REGION "us-east-1"
@@ -13,7 +14,7 @@ static const char *region_of(const Service *service) {
 }
 
 const char *service_key_of(const char *path) {
-    const char *slash = strchr(path + strlen(S3_PREFIX), '/');
+    const char *slash = strchr(url_after_scheme(path), '/');
     return slash ? slash + 1 : "";
 }
 
@@ -22,7 +23,7 @@ const char *service_key_of(const char *path) {
  * that could lead to another host.
  */
 static const char *bucket_of(const char *path, Scratch *memory) {
-    const char *start = path + strlen(S3_PREFIX),
+    const char *start = url_after_scheme(path),
                *bucket = scratch_format(memory, "%.*s", (int)strcspn(start, "/"), start);
     if (!url_is_word(bucket, "-._") || bucket[0] == '.')
         host_fail(FAIL_BAD_PATH, place_of_file(NULL),
@@ -42,13 +43,33 @@ static const char *encoded_key_of(const char *path, Scratch *memory) {
     return url_encode(key, true, memory);
 }
 
+const char *amazon_domain_of(const char *region) {
+    return strncmp(region, "cn-", 3) == 0     ? "amazonaws.com.cn"
+           : strncmp(region, "eusc-", 5) == 0 ? "amazonaws.eu"
+                                              : "amazonaws.com";
+}
+
+/* A bucket of S3 Express One Zone is named NAME--ZONE--x-s3. Returns that zone, or NULL. */
+static const char *express_zone_of(const char *bucket, Scratch *memory) {
+    static const char suffix[] = "--x-s3";
+    const char *end =
+        name_ends_with(bucket, suffix) ? bucket + strlen(bucket) - strlen(suffix) : bucket;
+    for (const char *start = end; start > bucket + 2; start--)
+        if (start < end && start[-1] == '-' && start[-2] == '-')
+            return scratch_format(memory, "%.*s", (int)(end - start), start);
+    return NULL;
+}
+
+static const char *endpoint_for(const Service *service, const char *bucket, Scratch *memory) {
+    const char *region = region_of(service), *zone = express_zone_of(bucket, memory);
+    return service->endpoint ? service->endpoint
+                             : scratch_format(memory, "s3%s%s.%s.%s", zone ? "express-" : "",
+                                              zone ? zone : "", region, amazon_domain_of(region));
+}
+
 /* Returns the bucket's URL, which ends in a slash. */
 static const char *bucket_url(const Service *service, const char *path, Scratch *memory) {
-    const char *bucket = bucket_of(path, memory), *region = region_of(service),
-               *host = service->endpoint;
-    if (!host)
-        host = scratch_format(memory, "s3.%s.amazonaws.com%s", region,
-                              strncmp(region, "cn-", 3) == 0 ? ".cn" : "");
+    const char *bucket = bucket_of(path, memory), *host = endpoint_for(service, bucket, memory);
     const char *scheme = strncmp(host, "http://", 7) == 0 ? "http" : "https";
     if (url_scheme(host) == SCHEME_HTTP)
         host = strstr(host, "://") + 3;
@@ -56,34 +77,39 @@ static const char *bucket_url(const Service *service, const char *path, Scratch 
     while (host[size - 1] == '/')
         size--;
 
-    /* Amazon's certificates do not cover a bucket with a dot in its name. */
+    /* Amazon's certificates do not cover a bucket with a dot in its name, and a host name has no
+     * case. */
     bool is_in_host = service->url_style == URL_STYLE_DEFAULT
-                          ? !service->endpoint && !strpbrk(bucket, "._")
+                          ? !service->endpoint && !strpbrk(bucket, "._ABCDEFGHIJKLMNOPQRSTUVWXYZ")
                           : service->url_style == URL_STYLE_VHOST;
     return is_in_host ? scratch_format(memory, "%s://%s.%.*s/", scheme, bucket, size, host)
                       : scratch_format(memory, "%s://%.*s/%s/", scheme, size, host, bucket);
 }
 
-static HttpRequest s3_request(const Service *service, const char *url, HttpPart part) {
-    return (HttpRequest){url,
+static bool is_express(const char *path, Scratch *memory) {
+    return express_zone_of(bucket_of(path, memory), memory) != NULL;
+}
+
+/* `rest` follows the bucket in the URL. */
+static HttpRequest s3_request(const Service *service, const char *path, const char *rest,
+                              HttpPart part, Scratch *memory) {
+    return (HttpRequest){scratch_format(memory, "%s%s", bucket_url(service, path, memory), rest),
                          part,
                          .credentials = service->credentials,
                          .region = region_of(service),
                          .ca_file = service->ca_file,
-                         .timeout_ms = service->timeout_ms};
+                         .timeout_ms = service->timeout_ms,
+                         .pays_for_request = service->requester_pays,
+                         .signed_service = is_express(path, memory) ? "s3express" : NULL};
 }
 
 HttpRequest service_object_request(const Service *service, const char *path,
                                    const ObjectFacts *facts, HttpPart part, Scratch *memory) {
     HttpRequest request =
-        facts->address
-            ? (HttpRequest){url_encode_beyond_ascii(facts->address, memory), part,
-                            .ca_file = service->ca_file, .follows_redirects = true,
-                            .timeout_ms = service->timeout_ms}
-            : s3_request(service,
-                         scratch_format(memory, "%s%s", bucket_url(service, path, memory),
-                                        encoded_key_of(path, memory)),
-                         part);
+        facts->address ? (HttpRequest){url_encode_beyond_ascii(facts->address, memory), part,
+                                       .ca_file = service->ca_file, .follows_redirects = true,
+                                       .timeout_ms = service->timeout_ms}
+                       : s3_request(service, path, encoded_key_of(path, memory), part, memory);
     request.etag = tag_is_strong(facts->tag) ? facts->tag : NULL;
     return request;
 }
@@ -91,21 +117,28 @@ HttpRequest service_object_request(const Service *service, const char *path,
 /* The parameters must stay sorted by name, because s3_sign() signs the URL as it stands. */
 HttpRequest service_listing_request(const Service *service, const char *path,
                                     const char *start_after, const char *token, Scratch *memory) {
-    const char *url = scratch_format(
-        memory, "%s?%sdelimiter=%%2F&encoding-type=url&list-type=2&prefix=%s%s%s",
-        bucket_url(service, path, memory),
+    const char *prefix = service_key_of(path);
+    /* An Express bucket lists only whole directories. */
+    if (is_express(path, memory)) {
+        const char *slash = strrchr(prefix, '/');
+        prefix = scratch_format(memory, "%.*s", slash ? (int)(slash + 1 - prefix) : 0, prefix);
+        start_after = NULL;
+    }
+    const char *query = scratch_format(
+        memory, "?%sdelimiter=%%2F&encoding-type=url&list-type=2&prefix=%s%s%s",
         token ? scratch_format(memory, "continuation-token=%s&", url_encode(token, false, memory))
               : "",
-        url_encode(service_key_of(path), false, memory), start_after ? "&start-after=" : "",
+        url_encode(prefix, false, memory), start_after ? "&start-after=" : "",
         start_after ? url_encode(start_after, false, memory) : "");
-    return s3_request(service, url, (HttpPart){PART_WHOLE, 0, LONGEST_LISTING_PAGE});
+    return s3_request(service, path, query, (HttpPart){PART_WHOLE, 0, LONGEST_LISTING_PAGE},
+                      memory);
 }
 
 HttpRequest service_change_request(const Service *service, const char *method, const char *path,
                                    const char *query, Scratch *memory) {
-    const char *url = scratch_format(memory, "%s%s%s", bucket_url(service, path, memory),
-                                     encoded_key_of(path, memory), query);
-    HttpRequest request = s3_request(service, url, (HttpPart){PART_WHOLE, 0, LONGEST_CHANGE_REPLY});
+    HttpRequest request = s3_request(
+        service, path, scratch_format(memory, "%s%s", encoded_key_of(path, memory), query),
+        (HttpPart){PART_WHOLE, 0, LONGEST_CHANGE_REPLY}, memory);
     request.method = method;
     return request;
 }
@@ -133,6 +166,8 @@ static bool has_code(const S3Error *error, const char *code) {
 static Failure failure_of_s3(const Service *service, const HttpReply *reply, const S3Error *error) {
     bool is_about_keys = has_code(error, "ExpiredToken") || has_code(error, "InvalidToken") ||
                          has_code(error, "InvalidTokenId");
+    if (has_code(error, "InvalidObjectState"))
+        return FAIL_ARCHIVED;
     if (reply->status == 401 || reply->status == 403 || is_about_keys)
         return has_code(error, "RequestTimeTooSkewed") ? FAIL_CLOCK
                : service->credentials.access_key_id    ? FAIL_CREDENTIALS
@@ -149,17 +184,32 @@ static Failure failure_of_http(const HttpReply *reply) {
     return reply->status == 404 || reply->status == 410 ? FAIL_NO_OBJECT : FAIL_REMOTE;
 }
 
+static Failure failure_of_connection(HttpVerdict verdict) {
+    switch (verdict) {
+    case HTTP_UNREACHABLE:
+        return FAIL_UNREACHABLE;
+    case HTTP_NO_HANDSHAKE:
+        return FAIL_HANDSHAKE;
+    case HTTP_UNTRUSTED:
+        return FAIL_CERTIFICATE;
+    default:
+        return FAIL_REMOTE;
+    }
+}
+
 void service_fail(const Service *service, const char *action, const char *path,
                   const HttpReply *reply, Arena *arena) {
-    if (reply->verdict != HTTP_ANSWERED)
-        host_fail(reply->verdict == HTTP_UNREACHABLE ? FAIL_UNREACHABLE
-                  : reply->verdict == HTTP_UNTRUSTED ? FAIL_CERTIFICATE
-                                                     : FAIL_REMOTE,
-                  place_of_file(NULL), "could not %s \"%s\": %s", action, path, reply->problem);
-
     Scratch memory = scratch_in(arena);
-    S3Error error = s3_xml_read_error((Bytes){reply->body, reply->size}, &memory);
     bool is_s3 = url_scheme(path) == SCHEME_S3;
+    const char *where =
+        is_s3 ? scratch_format(&memory, ", at endpoint \"%s\"",
+                               endpoint_for(service, bucket_of(path, &memory), &memory))
+              : "";
+    if (reply->verdict != HTTP_ANSWERED)
+        host_fail(failure_of_connection(reply->verdict), place_of_file(NULL),
+                  "could not %s \"%s\": %s%s", action, path, reply->problem, where);
+
+    S3Error error = s3_xml_read_error((Bytes){reply->body, reply->size}, &memory);
     Failure failure = is_s3 ? failure_of_s3(service, reply, &error) : failure_of_http(reply);
     const char *region = error.region ? error.region : reply->bucket_region;
     if (is_s3 && (failure == FAIL_REGION || reply->status == 400) && *region &&
@@ -167,6 +217,6 @@ void service_fail(const Service *service, const char *action, const char *path,
         host_fail(FAIL_REGION, place_of_file(NULL),
                   "could not %s \"%s\": its bucket is in region \"%s\", not \"%s\"", action, path,
                   region, region_of(service));
-    host_fail(failure, place_of_file(NULL), "could not %s \"%s\": HTTP status %d%s", action, path,
-              reply->status, error.code ? scratch_format(&memory, " (%s)", error.code) : "");
+    host_fail(failure, place_of_file(NULL), "could not %s \"%s\": HTTP status %d%s%s", action, path,
+              reply->status, error.code ? scratch_format(&memory, " (%s)", error.code) : "", where);
 }

@@ -19,6 +19,7 @@ typedef struct Service {
     const char *ca_file;  /* NULL for the system's certificates */
     Credentials credentials;
     int timeout_ms;
+    bool requester_pays;
     /* Set if a catalog gave the keys. They change each time, so this stands for them as the scope.
      */
     uint64_t vended_scope;
@@ -31,6 +32,9 @@ typedef struct Service {
 static inline bool tag_is_strong(const char *tag) {
     return tag && tag[0] == '"';
 }
+
+/* Returns the domain of Amazon's services in a region. */
+const char *amazon_domain_of(const char *region);
 
 /* Returns the key of an s3:// path, which is what follows the bucket. It may be empty. */
 const char *service_key_of(const char *path);
