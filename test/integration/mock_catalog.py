@@ -66,7 +66,7 @@ class MockCatalog(Proxy):
         )
         levels = tuple(namespace.split("\x1f"))
         if name and (*levels, *name) in self.tables:
-            return self.load(self.tables[*levels, *name])
+            return self.load(self.tables[(*levels, *name)])
         names = [key[-1] for key in self.tables if key[:-1] == levels]
         if name or not names:
             return reply({"error": {"type": "NoSuchTableException"}}, 404)

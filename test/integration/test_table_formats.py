@@ -224,7 +224,7 @@ def test_other_commands(db, root):
     (root / "hudi/.hoodie").mkdir(parents=True)
     (root / "hudi/.hoodie/x").touch()
     _, warnings = db.messages(
-        f"CREATE SCHEMA lake; IMPORT FOREIGN SCHEMA x FROM SERVER parquet INTO lake OPTIONS (filename %s)",
+        "CREATE SCHEMA lake; IMPORT FOREIGN SCHEMA x FROM SERVER parquet INTO lake OPTIONS (filename %s)",
         str(root),
     )
     assert ["version 9" in warnings[0], "Hudi" in warnings[1], len(warnings)] == [True, True, 2]
