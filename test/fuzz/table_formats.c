@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "../unit/fake_http.h"
+#include "base/trees/json.h"
 #include "lake/catalog/rest_catalog.h"
 #include "lake/deletes/deleted_rows.h"
 #include "lake/documents/avro.h"
-#include "lake/documents/json.h"
 #include "lake/documents/parquet_trees.h"
 #include "lake/documents/roaring.h"
 #include "lake/formats/formats.h"

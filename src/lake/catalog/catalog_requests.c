@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/hash.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "storage/paths/path_names.h"
 
 #define LONGEST_REPLY (256 << 20)

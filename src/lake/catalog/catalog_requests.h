@@ -8,7 +8,7 @@
 #ifndef LAKE_CATALOG_REQUESTS_H
 #define LAKE_CATALOG_REQUESTS_H
 
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 #include "storage/paths/path_list.h"
 #include "storage/remote/store.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "base/letter_case.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/snapshot/table_paths.h"
 
 #define MOST_PAGES 10000

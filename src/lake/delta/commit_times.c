@@ -1,6 +1,6 @@
 #include "lake/delta/commit_times.h"
 
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 
 #define NO_TIME INT64_MIN
 #define LATEST_MILLIS (INT64_MAX / 1000)

@@ -2,7 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/letter_case.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/snapshot/plain_values.h"
 
 #define ESCAPE_START "\\u00"

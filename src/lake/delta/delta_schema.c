@@ -1,7 +1,7 @@
 #include "lake/delta/delta_schema.h"
 
 #include "base/letter_case.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 
 #define NEWEST_READER_VERSION 3
 

@@ -4,7 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/decimal.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/snapshot/plain_values.h"
 
 /* These are in days since 1970. */

@@ -1,6 +1,6 @@
 #include "lake/delta/log_listing.h"
 
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "storage/paths/path_names.h"
 
 #define VERSION_DIGITS 20

@@ -1,10 +1,10 @@
 #include "lake/delta/log_replay.h"
 
+#include "base/trees/json.h"
 #include "lake/deletes/deletion_vector.h"
 #include "lake/delta/delta_partitions.h"
 #include "lake/delta/delta_schema.h"
 #include "lake/delta/log_segment.h"
-#include "lake/documents/json.h"
 #include "lake/documents/limits.h"
 #include "lake/documents/parquet_trees.h"
 #include "storage/paths/path_names.h"

@@ -3,7 +3,7 @@
 #include <snappy-c.h>
 #include <zlib.h>
 
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/documents/limits.h"
 #include "lake/documents/streams.h"
 

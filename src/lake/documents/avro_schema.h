@@ -2,7 +2,7 @@
 #ifndef LAKE_AVRO_SCHEMA_H
 #define LAKE_AVRO_SCHEMA_H
 
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 
 typedef enum AvroKind {
     AVRO_NULL,

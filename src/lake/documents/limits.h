@@ -3,8 +3,6 @@
 #define LAKE_LIMITS_H
 
 #define MAX_METADATA_BYTES (1 << 30) /* of one file or Avro block, also once it is expanded */
-#define MAX_DOCUMENT_DEPTH 256
-#define MAX_TREE_NODES (1 << 24) /* in one JSON value, or one Avro record */
 #define MAX_TABLE_FILES 20000000
 #define MAX_CHECKPOINT_ROWS 100000000
 #define MAX_ROWS_WITH_DELETES (INT64_C(1) << 32) /* in one data file */

@@ -3,7 +3,7 @@
 #define LAKE_PARQUET_TREES_H
 
 #include "base/source.h"
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 
 /* A top-level struct, and those of its fields that are wanted. The list of them ends with NULL. */
 typedef struct WantedStruct {

@@ -1,6 +1,6 @@
 #include "lake/iceberg/iceberg_schema.h"
 
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/snapshot/plain_values.h"
 
 static const ScalarType TYPES[] = {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 #include "lake/documents/streams.h"
 #include "storage/paths/path_names.h"
 

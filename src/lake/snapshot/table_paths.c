@@ -1,7 +1,7 @@
 #include "lake/snapshot/table_paths.h"
 
+#include "base/trees/tree.h"
 #include "lake/documents/limits.h"
-#include "lake/documents/tree.h"
 
 static bool take_prefix(Bytes *text, const char *prefix) {
     bool is_there = bytes_start_with(*text, bytes_of_string(prefix));

@@ -8,7 +8,7 @@
 #define LAKE_TABLE_SCHEMA_H
 
 #include "base/buffer.h"
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 #include "parquet/metadata/footer.h"
 
 #define DECIMAL_BYTES 16

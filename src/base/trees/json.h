@@ -1,9 +1,9 @@
 /* Parses JSON into trees, and writes trees as JSON. */
-#ifndef LAKE_JSON_H
-#define LAKE_JSON_H
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
 
 #include "base/buffer.h"
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 
 /*
  * Consumes one value and the white space around it. Returns NULL if the text is not valid JSON, or

@@ -1,10 +1,8 @@
-#include "lake/documents/json.h"
+#include "base/trees/json.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "lake/documents/limits.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
 

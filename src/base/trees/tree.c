@@ -1,4 +1,4 @@
-#include "lake/documents/tree.h"
+#include "base/trees/tree.h"
 
 int tree_count(const Tree *parent) {
     int count = 0;

@@ -1,13 +1,17 @@
 /*
- * A Tree is one parsed piece of a table's metadata: a JSON value, an Avro record or a row of a
+ * A Tree is one parsed document: a JSON value, an Avro record or a row of a
  * Parquet checkpoint. So the code that interprets metadata need not know how it was stored.
  *
  * A tree points into the bytes that it was parsed from. Its strings do not end in a NUL byte.
  */
-#ifndef LAKE_TREE_H
-#define LAKE_TREE_H
+#ifndef BASE_TREE_H
+#define BASE_TREE_H
 
 #include "base/scratch.h"
+
+/* docs/reference.md lists these. */
+#define MAX_DOCUMENT_DEPTH 256
+#define MAX_TREE_NODES (1 << 24) /* in one JSON value, or one Avro record */
 
 typedef enum TreeKind {
     TREE_NULL,
