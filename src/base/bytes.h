@@ -55,6 +55,15 @@ static inline bool bytes_start_with(Bytes bytes, Bytes prefix) {
     return bytes.size >= prefix.size && bytes_equal((Bytes){bytes.data, prefix.size}, prefix);
 }
 
+/* Drops the white space and the control characters at both ends. */
+static inline Bytes bytes_trimmed(Bytes text) {
+    while (text.size > 0 && text.data[0] <= ' ')
+        text = bytes_after(text, 1);
+    while (text.size > 0 && text.data[text.size - 1] <= ' ')
+        text.size--;
+    return text;
+}
+
 static inline bool bytes_end_with(Bytes bytes, Bytes suffix) {
     return bytes.size >= suffix.size &&
            bytes_equal(bytes_after(bytes, bytes.size - suffix.size), suffix);

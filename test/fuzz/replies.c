@@ -1,6 +1,7 @@
 /* What a remote server sends. */
 #include "storage/http/http_reply.h"
 #include "storage/http/s3_xml.h"
+#include "storage/identity/aws_profiles.h"
 #include "target.h"
 
 FUZZ(listing) {
@@ -9,6 +10,8 @@ FUZZ(listing) {
     CHECK(!error.code || http_is_header_text(bytes_of_string(error.code)));
     const char *upload = s3_xml_read_upload_id(input, &memory);
     CHECK(!upload || (strlen(upload) < input.size && !s3_xml_is_completion(input, &memory)));
+    RoleReply role = s3_xml_read_role_reply(input, &memory);
+    CHECK(!role.keys.session_token || strlen(role.keys.session_token) < input.size);
     S3Page page;
     if (!s3_xml_read_page(input, &memory, &page))
         return;
@@ -48,4 +51,10 @@ FUZZ(http_reply) {
                                      : (int64_t)reply.size <= part.size);
     }
     http_reply_release(&reply);
+}
+
+FUZZ(aws_profiles) {
+    Scratch memory = scratch_in(arena);
+    const char *value = aws_profile_setting(&(AwsProfiles){input, input, &memory}, "p", "role_arn");
+    CHECK(!value || (strlen(value) < input.size && !strpbrk(value, "\r\n")));
 }

@@ -207,6 +207,11 @@ def reply_seeds():
                 b"<CommonPrefixes><Prefix>b/</Prefix></CommonPrefixes></ListBucketResult>"
             ),
         )
+    yield "listing", b"<R><C><AccessKeyId>a</AccessKeyId><SessionToken>t</SessionToken></C></R>"
+    yield (
+        "aws_profiles",
+        b'# c\n[default]\na = b\n[profile "p"]\r\ns3 =\n  x = y\nrole_arn = r\n[p]\n',
+    )
     for kind in range(3):
         for head in (
             b'206 Partial\r\nContent-Range: bytes 2-9/10\r\nETag: "a"',

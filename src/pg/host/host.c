@@ -176,6 +176,12 @@ static const struct {
     [FAIL_ANONYMOUS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
                         "The request was anonymous. Create a user mapping with access_key_id "
                         "and secret_access_key."},
+    [FAIL_NO_KEYS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                      "Keys are sought with the environment and the home directory of the database "
+                      "server's process."},
+    [FAIL_BORROWED_KEYS] = {ERRCODE_INSUFFICIENT_PRIVILEGE,
+                            "Check that these keys are allowed s3:GetObject and s3:ListBucket, and "
+                            "to write also s3:PutObject."},
     [FAIL_HANDSHAKE] =
         {ERRCODE_FDW_UNABLE_TO_ESTABLISH_CONNECTION,
          "If the server speaks plain HTTP, start its address or endpoint with http://."},

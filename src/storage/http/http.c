@@ -421,16 +421,18 @@ static bool configure(Transfer *transfer) {
            SET(ERRORBUFFER, transfer->error) && SET(HEADERFUNCTION, take_header) &&
            SET(HEADERDATA, transfer) && SET(WRITEFUNCTION, take_body) && SET(WRITEDATA, transfer) &&
            (!request->method || set_body(transfer)) &&
+           (!request->avoids_proxy || SET(NOPROXY, "*")) &&
            (!request->ca_file || trust_only(transfer, request->ca_file));
 }
 
 /* Allocates a transfer, with copies of the request's strings. Returns NULL when out of memory. */
 static Transfer *allocate_transfer(HttpRequest request) {
     Credentials *keys = &request.credentials;
-    const char **const strings[] = {
-        &request.url,         &request.etag,          &request.region,
-        &request.ca_file,     &keys->access_key_id,   &keys->secret_access_key,
-        &keys->session_token, &request.authorization, &request.shortcut};
+    const char **const strings[] = {&request.url,         &request.etag,
+                                    &request.region,      &request.ca_file,
+                                    &keys->access_key_id, &keys->secret_access_key,
+                                    &keys->session_token, &request.authorization,
+                                    &request.shortcut,    &request.header[1]};
     size_t size = sizeof(Transfer);
     for (int i = 0; i < COUNT_OF(strings); i++)
         size += *strings[i] ? strlen(*strings[i]) + 1 : 0;

@@ -25,13 +25,14 @@ typedef struct HttpRequest {
     const char *ca_file;
     bool follows_redirects; /* never with credentials, whose signature is for one address */
     int timeout_ms;         /* how long the server may stay silent while it is awaited */
+    bool avoids_proxy;
     Traffic traffic;
     const char *shortcut;       /* where `url` has led before; it is tried first */
     bool pays_for_request;      /* for an S3 bucket whose owner does not */
     const char *signed_service; /* a string literal for the signature; NULL for "s3" */
 
     const char *authorization; /* the value of that header, for a request that is not signed */
-    const char *header[2];     /* the name and the value of one more; string literals */
+    const char *header[2];     /* the name, a string literal, and the value of one more */
 
     const char *method;  /* a string literal; NULL for GET */
     Bytes body;          /* not copied, so it must last until the transfer ends */

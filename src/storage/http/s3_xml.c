@@ -17,11 +17,16 @@ typedef enum Field {
     FIELD_CODE,
     FIELD_REGION,
     FIELD_UPLOAD,
+    FIELD_KEY_ID,
+    FIELD_SECRET,
+    FIELD_SESSION,
+    FIELD_EXPIRY,
     FIELD_COUNT
 } Field;
 
 static const char *const FIELD_NAMES[FIELD_COUNT] = {
-    "IsTruncated", "NextContinuationToken", "EncodingType", "Code", "Region", "UploadId"};
+    "IsTruncated", "NextContinuationToken", "EncodingType",    "Code",         "Region",
+    "UploadId",    "AccessKeyId",           "SecretAccessKey", "SessionToken", "Expiration"};
 
 /*
  * The state of one parse. All memory is allocated beforehand, so that no error can be raised inside
@@ -30,7 +35,7 @@ static const char *const FIELD_NAMES[FIELD_COUNT] = {
  */
 typedef struct Document {
     XML_Parser parser;
-    const char *root;
+    const char *root; /* if it is NULL, any will do, and fields may be at any depth */
     int depth;
     char *text, *text_end; /* of the current element */
     const char *room_end;
@@ -52,7 +57,7 @@ static void start_doctype(void *document, const char *name, const char *system, 
 static void start_element(void *argument, const char *name, const char **attributes) {
     Document *document = argument;
     document->text_end = document->text;
-    if (++document->depth == 1 && strcmp(name, document->root) != 0)
+    if (++document->depth == 1 && document->root && strcmp(name, document->root) != 0)
         refuse(document);
     if (document->depth == 2)
         document->entry = (S3Entry){.size = -1, .is_prefix = strcmp(name, "CommonPrefixes") == 0};
@@ -94,7 +99,7 @@ static void end_element(void *argument, const char *name) {
         entry->size = size_of(text);
     if (depth == 3 && strcmp(name, "LastModified") == 0)
         entry->modified = http_time_of(text, "%Y-%m-%dT%H:%M:%S");
-    if (depth != 2)
+    if (depth != 2 && document->root)
         return;
     for (int field = 0; field < FIELD_COUNT; field++)
         if (strcmp(name, FIELD_NAMES[field]) == 0)
@@ -178,4 +183,14 @@ bool s3_xml_is_completion(Bytes bytes, Scratch *memory) {
     while (bytes.size > 0 && bytes.data[0] <= ' ')
         bytes = bytes_after(bytes, 1);
     return parse(&(Document){0}, "CompleteMultipartUploadResult", bytes, memory);
+}
+
+RoleReply s3_xml_read_role_reply(Bytes bytes, Scratch *memory) {
+    Document document;
+    if (!parse(&document, NULL, bytes, memory))
+        return (RoleReply){0};
+    const char *const *fields = document.fields;
+    return (RoleReply){{fields[FIELD_KEY_ID], fields[FIELD_SECRET], fields[FIELD_SESSION]},
+                       fields[FIELD_EXPIRY],
+                       as_word(fields[FIELD_CODE])};
 }

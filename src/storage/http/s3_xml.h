@@ -3,6 +3,7 @@
 #define STORAGE_S3_XML_H
 
 #include "base/scratch.h"
+#include "storage/http/http_request.h"
 
 typedef struct S3Entry {
     const char *key;  /* the full key, with its escapes decoded */
@@ -38,5 +39,14 @@ const char *s3_xml_read_upload_id(Bytes document, Scratch *memory);
 
 /* Tells whether this is the reply to an upload that has been completed. */
 bool s3_xml_is_completion(Bytes document, Scratch *memory);
+
+/* What STS answers when a role is assumed. Any member may be NULL. */
+typedef struct RoleReply {
+    Credentials keys;
+    const char *expiry;
+    const char *code; /* of an error, as in S3Error */
+} RoleReply;
+
+RoleReply s3_xml_read_role_reply(Bytes document, Scratch *memory);
 
 #endif

@@ -28,6 +28,9 @@ const char *s3_xml_read_upload_id(Bytes document, Scratch *memory) {
 bool s3_xml_is_completion(Bytes document, Scratch *memory) {
     refuse();
 }
+RoleReply s3_xml_read_role_reply(Bytes document, Scratch *memory) {
+    refuse();
+}
 void http_end(Transfer *transfer) {
 }
 void http_advance(void) {

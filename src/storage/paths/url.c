@@ -108,3 +108,9 @@ bool url_is_endpoint(const char *text) {
 bool url_is_path(const char *text) {
     return !text[span_among(text, "-._~/%:")];
 }
+
+const char *url_amazon_domain(const char *region) {
+    return starts_with(region, "cn-")     ? "amazonaws.com.cn"
+           : starts_with(region, "eusc-") ? "amazonaws.eu"
+                                          : "amazonaws.com";
+}

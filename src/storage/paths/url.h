@@ -49,4 +49,7 @@ bool url_is_endpoint(const char *text);
 /* Tells whether text may stand in the path of a URL as it is. */
 bool url_is_path(const char *text);
 
+/* Returns the domain of Amazon's services in a region. */
+const char *url_amazon_domain(const char *region);
+
 #endif

@@ -271,6 +271,18 @@ static const HttpReply *await_sound_reply(RemoteFile *file, Transfer *transfer) 
     return reply;
 }
 
+/* A request that was made ahead, as under an idle cursor, may have been sent after its keys
+ * expired. */
+static void renew_if_refused(RemoteFile *file, Extent *extent) {
+    int status = http_await(extent->transfer)->status;
+    if ((status != 400 && status != 403) ||
+        !service_renews_keys(store_service(file->store, file->source.name)))
+        return;
+    http_end(extent->transfer);
+    extent->transfer = NULL;
+    start_extent(file, extent);
+}
+
 /* Requests a range in place of the oldest miss. Returns its holder's slot in the ring. */
 static Arena **request_miss(RemoteFile *file, FileRange range) {
     Arena **holder = &file->misses[file->miss_count++ % KEPT_MISSES];
@@ -294,6 +306,7 @@ static void read_remote(Source *source, int64_t offset, size_t size, uint8_t *to
         if (extent->stream && !extent->is_entered)
             move_along_stream(file, extent);
         start_extent(file, extent);
+        renew_if_refused(file, extent);
         const HttpReply *reply = await_sound_reply(file, extent->transfer);
         /* A server may send less than was asked for. The rest is then a miss. */
         if (reply->status == 206 && reply->size > 0)

@@ -43,12 +43,6 @@ static const char *encoded_key_of(const char *path, Scratch *memory) {
     return url_encode(key, true, memory);
 }
 
-const char *amazon_domain_of(const char *region) {
-    return strncmp(region, "cn-", 3) == 0     ? "amazonaws.com.cn"
-           : strncmp(region, "eusc-", 5) == 0 ? "amazonaws.eu"
-                                              : "amazonaws.com";
-}
-
 /* A bucket of S3 Express One Zone is named NAME--ZONE--x-s3. Returns that zone, or NULL. */
 static const char *express_zone_of(const char *bucket, Scratch *memory) {
     static const char suffix[] = "--x-s3";
@@ -64,7 +58,7 @@ static const char *endpoint_for(const Service *service, const char *bucket, Scra
     const char *region = region_of(service), *zone = express_zone_of(bucket, memory);
     return service->endpoint ? service->endpoint
                              : scratch_format(memory, "s3%s%s.%s.%s", zone ? "express-" : "",
-                                              zone ? zone : "", region, amazon_domain_of(region));
+                                              zone ? zone : "", region, url_amazon_domain(region));
 }
 
 /* Returns the bucket's URL, which ends in a slash. */
@@ -90,12 +84,19 @@ static bool is_express(const char *path, Scratch *memory) {
     return express_zone_of(bucket_of(path, memory), memory) != NULL;
 }
 
+static Credentials keys_of(const Service *service, Scratch *memory) {
+    KeySearch search = {region_of(service), service->ca_file, service->timeout_ms, memory};
+    return aws_identity_is_set(&service->identity)
+               ? aws_identity_keys(&service->identity, service->credentials, &search).keys
+               : service->credentials;
+}
+
 /* `rest` follows the bucket in the URL. */
 static HttpRequest s3_request(const Service *service, const char *path, const char *rest,
                               HttpPart part, Scratch *memory) {
     return (HttpRequest){scratch_format(memory, "%s%s", bucket_url(service, path, memory), rest),
                          part,
-                         .credentials = service->credentials,
+                         .credentials = keys_of(service, memory),
                          .region = region_of(service),
                          .ca_file = service->ca_file,
                          .timeout_ms = service->timeout_ms,
@@ -150,7 +151,9 @@ uint64_t service_access_scope(const Service *service, const ObjectFacts *facts) 
                                  service->credentials.access_key_id,
                                  service->credentials.secret_access_key,
                                  service->credentials.session_token};
-    uint64_t access_scope = 0;
+    uint64_t access_scope = aws_identity_is_set(&service->identity)
+                                ? aws_identity_scope(&service->identity, service->credentials)
+                                : 0;
     if (service->vended_scope)
         return service->vended_scope;
     for (int i = 0; i < (facts->address ? 1 : COUNT_OF(parts)); i++)
@@ -170,6 +173,7 @@ static Failure failure_of_s3(const Service *service, const HttpReply *reply, con
         return FAIL_ARCHIVED;
     if (reply->status == 401 || reply->status == 403 || is_about_keys)
         return has_code(error, "RequestTimeTooSkewed") ? FAIL_CLOCK
+               : service_renews_keys(service)          ? FAIL_BORROWED_KEYS
                : service->credentials.access_key_id    ? FAIL_CREDENTIALS
                                                        : FAIL_ANONYMOUS;
     if (reply->status / 100 == 3 || has_code(error, "AuthorizationHeaderMalformed") ||
@@ -182,6 +186,15 @@ static Failure failure_of_http(const HttpReply *reply) {
     if (reply->status == 401 || reply->status == 403)
         return FAIL_ADDRESS_DENIED;
     return reply->status == 404 || reply->status == 410 ? FAIL_NO_OBJECT : FAIL_REMOTE;
+}
+
+/* Keys that were revoked early must not fail the next query too. */
+static const char *origin_of_refused_keys(const Service *service, Scratch *memory) {
+    if (aws_identity_is_set(&service->identity))
+        return aws_identity_distrust(&service->identity, service->credentials, memory);
+    return service->vended_scope           ? "the catalog"
+           : service->has_environment_keys ? "the environment"
+                                           : "the user mapping";
 }
 
 static Failure failure_of_connection(HttpVerdict verdict) {
@@ -217,6 +230,9 @@ void service_fail(const Service *service, const char *action, const char *path,
         host_fail(FAIL_REGION, place_of_file(NULL),
                   "could not %s \"%s\": its bucket is in region \"%s\", not \"%s\"", action, path,
                   region, region_of(service));
+    if (failure == FAIL_CREDENTIALS || failure == FAIL_BORROWED_KEYS)
+        where = scratch_format(&memory, "%s, with keys from %s", where,
+                               origin_of_refused_keys(service, &memory));
     host_fail(failure, place_of_file(NULL), "could not %s \"%s\": HTTP status %d%s%s", action, path,
               reply->status, error.code ? scratch_format(&memory, " (%s)", error.code) : "", where);
 }

@@ -7,7 +7,9 @@
 #define STORAGE_SERVICE_H
 
 #include "base/scratch.h"
+
 #include "storage/http/http.h"
+#include "storage/identity/aws_chain.h"
 #include "storage/paths/directory_entry.h"
 
 typedef enum UrlStyle { URL_STYLE_DEFAULT, URL_STYLE_PATH, URL_STYLE_VHOST } UrlStyle;
@@ -18,12 +20,19 @@ typedef struct Service {
     int url_style;        /* UrlStyle */
     const char *ca_file;  /* NULL for the system's certificates */
     Credentials credentials;
+    AwsIdentity identity; /* if it is set, it gives the keys of each request */
+    bool has_environment_keys;
     int timeout_ms;
     bool requester_pays;
     /* Set if a catalog gave the keys. They change each time, so this stands for them as the scope.
      */
     uint64_t vended_scope;
 } Service;
+
+/* Tells whether a request that waited long may have keys that have since been replaced. */
+static inline bool service_renews_keys(const Service *service) {
+    return aws_identity_is_set(&service->identity) || service->vended_scope;
+}
 
 /*
  * Tells whether a tag is a strong ETag. Only that kind can be sent in If-Match, and is sure to
@@ -32,9 +41,6 @@ typedef struct Service {
 static inline bool tag_is_strong(const char *tag) {
     return tag && tag[0] == '"';
 }
-
-/* Returns the domain of Amazon's services in a region. */
-const char *amazon_domain_of(const char *region);
 
 /* Returns the key of an s3:// path, which is what follows the bucket. It may be empty. */
 const char *service_key_of(const char *path);

@@ -1,0 +1,53 @@
+#include "storage/identity/aws_roles.h"
+
+#include "storage/http/s3_xml.h"
+#include "storage/paths/path_names.h"
+#include "storage/paths/url.h"
+
+static const char *address_of_service(const KeySearch *search) {
+    const char *endpoint = variable_named("AWS_ENDPOINT_URL_STS");
+    endpoint = endpoint ? endpoint : variable_named("AWS_ENDPOINT_URL");
+    if (!endpoint)
+        return scratch_format(search->memory, "https://sts.%s.%s/", search->region,
+                              url_amazon_domain(search->region));
+    if (url_scheme(endpoint) != SCHEME_HTTP || !url_is_endpoint(endpoint))
+        host_fail(FAIL_NO_KEYS, place_of_file(NULL),
+                  "the environment has an invalid endpoint for STS");
+    return path_join(endpoint, "", search->memory);
+}
+
+/* `action` may have further fields after it. Without keys of our `own`, the request is not signed.
+ */
+static FoundKeys assume(const KeySearch *search, AwsRole role, const char *action, Credentials own,
+                        const char *means) {
+    Scratch *memory = search->memory;
+    const char *address = address_of_service(search),
+               *origin = scratch_format(memory, "role \"%s\" by way of %s", role.arn, means),
+               *form = scratch_format(
+                   memory, "Version=2011-06-15&RoleArn=%s&RoleSessionName=%s%s%s&Action=%s",
+                   url_encode(role.arn, false, memory),
+                   url_encode(role.session_name ? role.session_name : "parquet_fdw", false, memory),
+                   role.external_id ? "&ExternalId=" : "",
+                   url_encode(role.external_id ? role.external_id : "", false, memory), action);
+    const HttpReply *reply = key_request_send(
+        search, (HttpRequest){address, .credentials = own, .region = search->region,
+                              .ca_file = search->ca_file, .signed_service = "sts", .method = "POST",
+                              .body = bytes_of_string(form), .is_form = true});
+    RoleReply fields = s3_xml_read_role_reply((Bytes){reply->body, reply->size}, memory);
+    if (!http_reply_is_success(reply))
+        key_request_fail(search, origin, address, reply, fields.code);
+    return checked_keys(fields.keys, fields.expiry ? fields.expiry : "", origin);
+}
+
+FoundKeys aws_role_by_keys(const KeySearch *search, AwsRole role, FoundKeys own) {
+    return assume(search, role, "AssumeRole", own.keys, own.origin);
+}
+
+FoundKeys aws_role_by_token(const KeySearch *search, AwsRole role, const char *token_file) {
+    const char *token = url_encode(token_in_file(search, token_file), false, search->memory);
+    role.external_id = NULL;
+    return assume(
+        search, role,
+        scratch_format(search->memory, "AssumeRoleWithWebIdentity&WebIdentityToken=%s", token),
+        (Credentials){0}, "a web identity token");
+}

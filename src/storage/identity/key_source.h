@@ -1,0 +1,42 @@
+/* What the sources of the machine's own S3 keys have in common. */
+#ifndef STORAGE_KEY_SOURCE_H
+#define STORAGE_KEY_SOURCE_H
+
+#include "base/scratch.h"
+#include "storage/http/http.h"
+
+typedef struct FoundKeys {
+    Credentials keys;   /* without an id if the source has none */
+    int64_t expiry;     /* in seconds since 1970, or 0 if they last */
+    const char *origin; /* for messages, as in "the environment" */
+} FoundKeys;
+
+/* One search for keys. Whatever it finds is in `memory`. */
+typedef struct KeySearch {
+    const char *region, *ca_file;
+    int timeout_ms;
+    Scratch *memory;
+} KeySearch;
+
+/* Returns the value of one of the server process's variables, or NULL if it is unset or empty. */
+const char *variable_named(const char *name);
+
+/* Reads a local file of settings, or of a token. A missing one gives no data, if that is allowed.
+ */
+Bytes key_file_read(const KeySearch *search, const char *path, bool may_be_missing);
+
+/* Reads a token's file, without the white space around it. Such files are replaced as tokens
+ * expire. */
+const char *token_in_file(const KeySearch *search, const char *path);
+
+/* Sends a request, and follows no redirect. The reply lasts as long as the search's memory. */
+const HttpReply *key_request_send(const KeySearch *search, HttpRequest request);
+
+/* Fails with what a service said, of which only `code` is shown. That may be NULL. */
+_Noreturn void key_request_fail(const KeySearch *search, const char *origin, const char *address,
+                                const HttpReply *reply, const char *code);
+
+/* Checks keys that a service or a file has given. `expiry` is in ISO 8601, or NULL. */
+FoundKeys checked_keys(Credentials keys, const char *expiry, const char *origin);
+
+#endif
