@@ -1,5 +1,37 @@
 \echo Use "ALTER EXTENSION parquet_fdw UPDATE" to load this file. \quit
 
+-- Version 1.0 let anyone store these options, and ignored them. Setting them now needs privileges.
+DO $$
+DECLARE
+    stored record;
+BEGIN
+    FOR stored IN
+        WITH servers AS (
+            SELECT s.* FROM pg_foreign_server s
+            JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw
+            JOIN pg_proc handler ON handler.oid = w.fdwhandler
+            WHERE handler.prosrc = 'parquet_fdw_handler'
+        ), objects AS (
+            SELECT format('SERVER %I', srvname) AS name, srvoptions AS options,
+                   ARRAY['catalog_uri', 'catalog_token_uri'] AS guarded
+            FROM servers
+            UNION ALL
+            SELECT format('USER MAPPING FOR %s SERVER %I',
+                          CASE umuser WHEN 0 THEN 'PUBLIC' ELSE umuser::regrole::text END, srvname),
+                   umoptions, ARRAY['credential_chain', 'profile', 'role_arn']
+            FROM servers JOIN pg_user_mapping ON umserver = servers.oid
+        )
+        SELECT name, string_agg('DROP ' || option_name, ', ') AS drops
+        FROM objects, pg_options_to_table(options)
+        WHERE option_name = ANY (guarded)
+        GROUP BY name
+    LOOP
+        RAISE WARNING 'dropping options that had no effect: ALTER % OPTIONS (%)', stored.name, stored.drops;
+        EXECUTE format('ALTER %s OPTIONS (%s)', stored.name, stored.drops);
+    END LOOP;
+END
+$$;
+
 -- These functions check their caller's privileges themselves.
 
 CREATE FUNCTION parquet_export(

@@ -142,6 +142,9 @@ static const Option MAPPING_OPTIONS[] = {
      offsetof(ServerOptions, service.credentials.secret_access_key)},
     {"session_token", OPTION_TEXT, offsetof(ServerOptions, service.credentials.session_token)},
     {"encryption_keys", OPTION_TEXT, offsetof(ServerOptions, keys.encryption_keys)},
+    {"credential_chain", OPTION_SWITCH, offsetof(ServerOptions, service.identity.uses_chain)},
+    {"profile", OPTION_TEXT, offsetof(ServerOptions, service.identity.profile)},
+    {"role_arn", OPTION_TEXT, offsetof(ServerOptions, service.identity.role_arn)},
     {"catalog_token", OPTION_TEXT, offsetof(ServerOptions, catalog.token)},
     {"client_id", OPTION_TEXT, offsetof(ServerOptions, catalog.client_id)},
     {"client_secret", OPTION_TEXT, offsetof(ServerOptions, catalog.client_secret)},
@@ -361,12 +364,6 @@ static void check_catalog(const Catalog *catalog) {
     check_secret("catalog_token", catalog->token);
     check_secret("client_id", catalog->client_id);
     check_secret("client_secret", catalog->client_secret);
-    if (!catalog->client_id != !catalog->client_secret)
-        ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
-                errmsg("credentials need both \"client_id\" and \"client_secret\""));
-    if (catalog->token && catalog->client_id)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("options \"catalog_token\" and \"client_id\" cannot be used together"));
 }
 
 static const char *or_environment(const char *value, const char *variable) {
@@ -384,12 +381,15 @@ static ServerOptions server_options_from(List *server_definitions, List *mapping
 Service service_from(List *server_definitions, List *mapping_definitions) {
     ServerOptions options = server_options_from(server_definitions, mapping_definitions);
     Service *service = &options.service;
-    if (options.use_environment_credentials) {
+    bool seeks_keys = service->identity.uses_chain || service->identity.profile;
+    if (options.use_environment_credentials || aws_identity_is_set(&service->identity))
         service->region =
             or_environment(or_environment(service->region, "AWS_REGION"), "AWS_DEFAULT_REGION");
+    if (options.use_environment_credentials) {
         service->endpoint = or_environment(or_environment(service->endpoint, "AWS_ENDPOINT_URL_S3"),
                                            "AWS_ENDPOINT_URL");
-        if (!service->credentials.access_key_id)
+        service->has_environment_keys = !service->credentials.access_key_id && !seeks_keys;
+        if (service->has_environment_keys)
             service->credentials = (Credentials){or_environment(NULL, "AWS_ACCESS_KEY_ID"),
                                                  or_environment(NULL, "AWS_SECRET_ACCESS_KEY"),
                                                  or_environment(NULL, "AWS_SESSION_TOKEN")};
@@ -415,6 +415,9 @@ Catalog catalog_from(List *server_definitions, List *mapping_definitions) {
     ServerOptions options = server_options_from(server_definitions, mapping_definitions);
     Catalog *catalog = &options.catalog;
     check_catalog(catalog);
+    if (!catalog->client_id != !catalog->client_secret)
+        ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+                errmsg("a catalog's credentials need both \"client_id\" and \"client_secret\""));
     catalog->ca_file = options.service.ca_file;
     if (catalog->warehouse)
         catalog->warehouse = (const char *)text_as_utf8(catalog->warehouse).data;

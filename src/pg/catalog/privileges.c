@@ -5,13 +5,16 @@
 #include "access/table.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_extension.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_inherits.h"
 #include "foreign/foreign.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/rls.h"
 #include "utils/syscache.h"
 
@@ -96,6 +99,49 @@ Oid relation_owner(Oid relation) {
     return GetSysCacheOid1(RELOID, Anum_pg_class_relowner, ObjectIdGetDatum(relation));
 }
 
+static bool is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+bool option_lends_identity(const char *name) {
+    return is_among(name, (const char *[]){"credential_chain", "profile", "role_arn", NULL});
+}
+
+bool option_names_catalog(const char *name) {
+    return is_among(name, (const char *[]){"catalog_uri", "catalog_token_uri", NULL});
+}
+
+static bool extension_is_before_1_1(void) {
+    ScanKeyData name;
+    ScanKeyInit(&name, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+                CStringGetDatum("parquet_fdw"));
+    Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
+    SysScanDesc scan = systable_beginscan(extensions, ExtensionNameIndexId, true, NULL, 1, &name);
+    HeapTuple tuple = systable_getnext(scan);
+    bool is_null;
+    const char *version =
+        tuple ? TextDatumGetCString(heap_getattr(tuple, Anum_pg_extension_extversion,
+                                                 RelationGetDescr(extensions), &is_null))
+              : "";
+    systable_endscan(scan);
+    table_close(extensions, AccessShareLock);
+    return is_among(version, (const char *[]){"0.2", "1.0", NULL});
+}
+
+List *vetted_options(List *definitions) {
+    List *vetted = NIL;
+    ListCell *cell;
+    foreach (cell, definitions) {
+        const char *name = lfirst_node(DefElem, cell)->defname;
+        if (!(option_lends_identity(name) || option_names_catalog(name)) ||
+            !extension_is_before_1_1())
+            vetted = lappend(vetted, lfirst(cell));
+    }
+    return vetted;
+}
+
 static bool has_mapping(Oid role, Oid server) {
     return SearchSysCacheExists2(USERMAPPINGUSERSERVER, ObjectIdGetDatum(role),
                                  ObjectIdGetDatum(server));
@@ -103,7 +149,7 @@ static bool has_mapping(Oid role, Oid server) {
 
 List *mapping_of(Oid role, Oid server) {
     return has_mapping(role, server) || has_mapping(InvalidOid, server)
-               ? GetUserMapping(role, server)->options
+               ? vetted_options(GetUserMapping(role, server)->options)
                : NIL;
 }
 

@@ -40,6 +40,17 @@ void require_owner_may_use(Oid server, Oid owner);
 bool is_parquet_server(Oid server);
 bool is_parquet_table(Oid relation);
 
+/* These tell the options that only a superuser may set, and those that need pg_read_server_files.
+ */
+bool option_lends_identity(const char *name);
+bool option_names_catalog(const char *name);
+
+/*
+ * Version 1.0 let anyone store those options, as it did any that it did not know. So they are left
+ * out until the update to 1.1 has dropped the ones that were stored.
+ */
+List *vetted_options(List *definitions);
+
 /* Returns the options of the role's user mapping, or else of the one for PUBLIC, or else NIL. */
 List *mapping_of(Oid role, Oid server);
 

@@ -364,7 +364,7 @@ static void import_location(Importer *importer, const char *named) {
 static bool names_namespace(const Importer *importer) {
     const char *name = importer->statement->remote_schema;
     return !importer->options.filename && !strchr(name, '/') &&
-           catalog_from(GetForeignServer(importer->server)->options, NIL).uri;
+           catalog_from(vetted_options(GetForeignServer(importer->server)->options), NIL).uri;
 }
 
 List *import_schema(ImportForeignSchemaStmt *statement, Oid server) {

@@ -4,6 +4,7 @@
 #include "access/reloptions.h"
 #include "catalog/pg_foreign_server.h"
 #include "catalog/pg_foreign_table.h"
+#include "catalog/pg_user_mapping.h"
 #include "common/string.h"
 #include "miscadmin.h"
 #include "nodes/parsenodes.h"
@@ -91,8 +92,20 @@ static void require_server_option_privileges(List *definitions) {
         const char *name = lfirst_node(DefElem, cell)->defname;
         if (strcmp(name, "endpoint") == 0 || strcmp(name, "use_environment_credentials") == 0 ||
             strcmp(name, "ca_file") == 0 || strcmp(name, "key_function") == 0 ||
-            strcmp(name, "catalog_uri") == 0 || strcmp(name, "catalog_token_uri") == 0)
+            option_names_catalog(name))
             require_file_privilege(GetUserId(), psprintf("set the option \"%s\"", name));
+    }
+}
+
+static void require_mapping_option_privileges(List *definitions) {
+    ListCell *cell;
+    foreach (cell, definitions) {
+        const char *name = lfirst_node(DefElem, cell)->defname;
+        if (option_lends_identity(name) && !superuser())
+            ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+                    errmsg("permission denied to set the option \"%s\"", name),
+                    errdetail("Only a superuser may lend the database server's own identity, or "
+                              "alter a user mapping that does."));
     }
 }
 
@@ -102,6 +115,8 @@ Datum parquet_fdw_validator(PG_FUNCTION_ARGS) {
     Oid catalog = PG_GETARG_OID(1);
     if (catalog == ForeignServerRelationId)
         require_server_option_privileges(definitions);
+    if (catalog == UserMappingRelationId)
+        require_mapping_option_privileges(definitions);
     if (catalog == ForeignTableRelationId)
         validate_table(definitions);
     else

@@ -48,13 +48,12 @@ static List *credentials_of(const ServerStore *store) {
 Catalog store_catalog(Store *argument) {
     ServerStore *store = (ServerStore *)argument;
     const ForeignServer *server = server_of(store);
-    Catalog catalog = catalog_from(server->options, credentials_of(store));
+    Catalog catalog = catalog_from(vetted_options(server->options), credentials_of(store));
     if (!catalog.uri)
-        ereport(
-            ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
-            errmsg("server \"%s\" has no catalog", server->servername),
-            errhint(
-                "The option \"catalog_table\" needs a server with the option \"catalog_uri\"."));
+        ereport(ERROR, errcode(ERRCODE_FDW_OPTION_NAME_NOT_FOUND),
+                errmsg("server \"%s\" has no catalog", server->servername),
+                errhint("The option \"catalog_table\" needs a server with the option "
+                        "\"catalog_uri\", and the extension at version 1.1."));
     catalog.timeout_ms = settings.remote_timeout_ms;
     return catalog;
 }
@@ -92,8 +91,9 @@ const CatalogTable *store_catalog_table(Store *argument, const char *name) {
 static Service with_lent_access(Service service, const Service *lent) {
     if (lent->credentials.access_key_id) {
         service.credentials = lent->credentials;
+        service.identity = (AwsIdentity){0};
         service.vended_scope = lent->vended_scope;
-    } else if (service.credentials.access_key_id) {
+    } else if (service.credentials.access_key_id || aws_identity_is_set(&service.identity)) {
         return service;
     }
     service.region = service.region ? service.region : lent->region;
