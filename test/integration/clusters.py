@@ -54,6 +54,11 @@ class Cluster:
         settings |= {"unix_socket_directories": self.host, "listen_addresses": "", "fsync": "off"}
         options = " ".join(f"-c {name}={value}" for name, value in settings.items())
         self.call("pg_ctl", "-D", self.data, "-l", str(self.log), "-o", options, "--wait", "start")
+        self.first_environment = self.environment
+
+    def restart(self, environment):
+        self.environment = self.first_environment | environment
+        self.call("pg_ctl", "-D", self.data, "-l", str(self.log), "--wait", "restart")
 
     def call(self, program, *arguments):
         path = shutil.which(program, path=f"{os.environ['SERVER_BIN']}:{os.environ['PATH']}")

@@ -124,6 +124,19 @@ def test_objects_work_before_and_after_the_update(old, db):
     assert old.column(OBJECTS) == db.column(OBJECTS)
 
 
+def test_options_that_anyone_could_store_do_not_come_alive(old):
+    server = old.server(
+        {"credential_chain": "true", "user": "u"}, catalog_uri="127.0.0.1:1", endpoint="127.0.0.1:1"
+    )
+    old.run(f"CREATE FOREIGN TABLE listed (n int) SERVER {server} OPTIONS (catalog_table 'a.b')")
+    assert "has no catalog" in old.error("TABLE listed")[1]
+    assert len(old.messages("ALTER EXTENSION parquet_fdw UPDATE")[1]) == 2
+    assert old.run(
+        "SELECT srvoptions, umoptions FROM pg_foreign_server s JOIN pg_user_mapping ON umserver = s.oid WHERE srvname = %s",
+        server,
+    ) == [(["endpoint=127.0.0.1:1"], ["user=u"])]
+
+
 @pytest.mark.parametrize("is_updated", [False, True])
 def test_a_dump_restores_as_the_current_version(old, is_updated):
     if is_updated:
