@@ -4,7 +4,10 @@
 DO $$
 DECLARE
     stored record;
+    own_path text := pg_catalog.current_setting('search_path');
 BEGIN
+    -- Others may have put functions and operators into the extension's schema.
+    PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
     FOR stored IN
         WITH servers AS (
             SELECT s.* FROM pg_foreign_server s
@@ -29,8 +32,13 @@ BEGIN
         RAISE WARNING 'dropping options that had no effect: ALTER % OPTIONS (%)', stored.name, stored.drops;
         EXECUTE format('ALTER %s OPTIONS (%s)', stored.name, stored.drops);
     END LOOP;
+    PERFORM set_config('search_path', own_path, true);
 END
 $$;
+
+-- A session that still has the old library lacks this name, and so cannot store them anew.
+CREATE OR REPLACE FUNCTION parquet_fdw_validator(text[], oid) RETURNS void
+    LANGUAGE C STRICT AS 'MODULE_PATHNAME', 'parquet_fdw_validator_1_1';
 
 -- These functions check their caller's privileges themselves.
 

@@ -130,6 +130,7 @@ def test_options_that_anyone_could_store_do_not_come_alive(old):
     )
     old.run(f"CREATE FOREIGN TABLE listed (n int) SERVER {server} OPTIONS (catalog_table 'a.b')")
     assert "has no catalog" in old.error("TABLE listed")[1]
+    old.run("CREATE FUNCTION format(text, name) RETURNS text LANGUAGE sql AS 'SELECT ''planted'''")
     assert len(old.messages("ALTER EXTENSION parquet_fdw UPDATE")[1]) == 2
     assert old.run(
         "SELECT srvoptions, umoptions FROM pg_foreign_server s JOIN pg_user_mapping ON umserver = s.oid WHERE srvname = %s",

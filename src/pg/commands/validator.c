@@ -123,3 +123,9 @@ Datum parquet_fdw_validator(PG_FUNCTION_ARGS) {
         validate_keys(check_options_leniently(catalog, definitions));
     PG_RETURN_VOID();
 }
+
+/* The update to 1.1 says why it calls the validator by this name. */
+SQL_FUNCTION(parquet_fdw_validator_1_1);
+Datum parquet_fdw_validator_1_1(PG_FUNCTION_ARGS) {
+    return parquet_fdw_validator(fcinfo);
+}
