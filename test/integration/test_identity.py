@@ -183,6 +183,28 @@ def test_a_source_that_fails_is_not_passed_over(machine):
         assert "PUT" not in [request.method for request in machine.services.requests]
 
 
+def test_a_profile_without_keys_leads_on(machine):
+    machine.start(config="[profile p]\nregion = x\n", AWS_PROFILE="p")
+    assert machine.reads()
+
+
+def test_footers_that_were_asked_for_with_old_keys_are_asked_for_again(machine):
+    machine.start()
+    for i in range(5):
+        machine.minio.put(f"{machine.bucket}/many/{i}", numbers_file(i))
+    refused = set()
+
+    def refuse_once(request):
+        if "many/" in request.path and request.path not in refused:
+            refused.add(request.path)
+            return 400, {}, b"<Error><Code>ExpiredToken</Code></Error>"
+
+    machine.s3.fault = refuse_once
+    rows = machine.db.column(f"SELECT n FROM {machine.table(CHAIN, 'many/')}")
+    machine.s3.fault = machine.services.refuse_expired
+    assert (rows, len(refused) >= 5) == (list(range(5)), True)
+
+
 def test_a_scan_outlasts_its_keys(machine):
     machine.start()
     machine.services.life = 2

@@ -105,18 +105,23 @@ static void move_to(Transfer *transfer, TransferState state) {
         *link_to(NULL) = transfer;
 }
 
+static bool has_error(const HttpReply *reply, int status, const char *code) {
+    return reply->verdict == HTTP_ANSWERED && reply->status == status && reply->size > 0 &&
+           memmem(reply->body, reply->size, code, strlen(code));
+}
+
 /*
  * Tells whether S3 found the signature too old. A signed request may wait long before it is sent,
  * for example under a cursor that nobody reads. Another attempt signs it again.
  */
 static bool has_outlived_signature(const HttpReply *reply) {
-    static const char code[] = "<Code>RequestTimeTooSkewed</Code>";
-    return reply->status == 403 && reply->size > 0 &&
-           memmem(reply->body, reply->size, code, sizeof code - 1);
+    return has_error(reply, 403, "<Code>RequestTimeTooSkewed</Code>");
 }
 
+/* The third way is that of STS. */
 static bool is_throttling(const HttpReply *reply) {
-    return reply->verdict == HTTP_ANSWERED && (reply->status == 429 || reply->status == 503);
+    return reply->verdict == HTTP_ANSWERED && (reply->status == 429 || reply->status == 503 ||
+                                               has_error(reply, 400, "<Code>Throttling</Code>"));
 }
 
 static int allowed_running(int64_t now) {
@@ -156,7 +161,8 @@ static bool is_temporary_fault(const HttpReply *reply) {
     if (reply->verdict != HTTP_ANSWERED)
         return reply->verdict == HTTP_BROKEN_OFF || reply->verdict == HTTP_UNREACHABLE ||
                reply->verdict == HTTP_NO_HANDSHAKE;
-    return reply->status == 408 || reply->status == 429 ||
+    return reply->status == 408 || is_throttling(reply) ||
+           has_error(reply, 400, "<Code>IDPCommunicationError</Code>") ||
            (reply->status >= 500 && reply->status != 501) || has_outlived_signature(reply) ||
            holds_late_error(reply);
 }

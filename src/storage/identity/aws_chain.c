@@ -14,6 +14,7 @@
 #define RENEWAL_MARGIN_SECONDS 300
 /* Keys without an expiry are sought again after this long, since their file may be rewritten. */
 #define LASTING_KEYS_SECONDS 60
+#define RETRY_SECONDS 30
 
 static FoundKeys environment_keys(void) {
     Credentials keys = {variable_named("AWS_ACCESS_KEY_ID"),
@@ -117,7 +118,7 @@ static FoundKeys search_chain(const char *only_profile, const KeySearch *search)
         return profile_keys(&profile);
     found = web_identity_keys(search);
     if (!found.keys.access_key_id)
-        found = named ? profile_keys(&profile) : stored_keys(&profile);
+        found = named && !setting(&profile, NULL) ? profile_keys(&profile) : stored_keys(&profile);
     if (!found.keys.access_key_id)
         found = aws_container_keys(search);
     if (!found.keys.access_key_id)
@@ -153,7 +154,7 @@ uint64_t aws_identity_scope(const AwsIdentity *identity, Credentials own) {
  */
 typedef struct KeptKeys {
     uint64_t scope;
-    time_t renewal_time;
+    time_t renewal_time, expiry;
     char *texts[4];
 } KeptKeys;
 
@@ -184,17 +185,23 @@ static void keep(KeptKeys *slot, uint64_t scope, FoundKeys found) {
     slot->renewal_time =
         now + (found.expiry ? GREATER(GREATER(life - RENEWAL_MARGIN_SECONDS, life / 2), 1)
                             : LASTING_KEYS_SECONDS);
+    slot->expiry = found.expiry;
     slot->scope = scope;
 }
 
 FoundKeys aws_identity_keys(const AwsIdentity *identity, Credentials own, const KeySearch *search) {
     uint64_t scope = aws_identity_scope(identity, own);
     KeptKeys *slot = slot_for(scope);
-    if (slot->scope != scope || time(NULL) >= slot->renewal_time) {
+    time_t now = time(NULL);
+    if (slot->scope != scope || (now >= slot->renewal_time && !search->takes_stale_keys)) {
         Scratch memory = scratch_in(arena_create(search->memory->arena, "parquet keys"));
-        keep(slot, scope,
-             find_keys(identity, own,
-                       &(KeySearch){search->region, search->ca_file, search->timeout_ms, &memory}));
+        KeySearch own_search = *search;
+        own_search.memory = &memory;
+        own_search.is_renewal = slot->scope == scope;
+        /* If the renewal fails, the next queries go on with the old keys for a while. */
+        if (own_search.is_renewal && slot->expiry - now > 2 * RETRY_SECONDS)
+            slot->renewal_time = now + RETRY_SECONDS;
+        keep(slot, scope, find_keys(identity, own, &own_search));
         arena_destroy(memory.arena);
     }
     const char *texts[COUNT_OF(slot->texts)];
@@ -208,6 +215,6 @@ const char *aws_identity_distrust(const AwsIdentity *identity, Credentials own, 
     KeptKeys *slot = slot_for(scope);
     if (slot->scope != scope)
         return "the credential chain";
-    slot->renewal_time = 0;
+    slot->renewal_time = slot->expiry = 0;
     return scratch_string(memory, slot->texts[3]);
 }

@@ -84,7 +84,7 @@ FoundKeys aws_instance_keys(const KeySearch *search) {
                            .avoids_proxy = true,
                            .header = {"X-aws-ec2-metadata-token-ttl-seconds", "60"},
                            .method = "PUT",
-                           .is_last_effort = true};
+                           .is_last_effort = !search->is_renewal};
     const HttpReply *greeting = key_request_send(search, request);
     if (greeting->verdict != HTTP_ANSWERED)
         return (FoundKeys){0};

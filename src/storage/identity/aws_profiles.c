@@ -1,12 +1,15 @@
 #include "storage/identity/aws_profiles.h"
 
+#include <unistd.h>
+
 #include "base/letter_case.h"
 
 static Bytes read_file(const KeySearch *search, const char *variable, const char *name) {
     const char *path = variable_named(variable), *home = variable_named("HOME");
     if (!path && home)
         path = scratch_format(search->memory, "%s/.aws/%s", home, name);
-    return path ? key_file_read(search, path, true) : (Bytes){0};
+    /* The server may have inherited the home directory of whoever started it. */
+    return path && access(path, F_OK) == 0 ? key_file_read(search, path) : (Bytes){0};
 }
 
 AwsProfiles aws_profiles_read(const KeySearch *search) {
@@ -48,8 +51,8 @@ static Bytes value_in(Bytes text, const char *profile, bool is_config, const cha
         if (line.data[0] == '[') {
             line = bytes_after(line, 1);
             is_in_profile = is_heading_of(take_until(&line, "]"), profile, is_config);
-        } else if (is_in_profile &&
-                   caseless_equal(bytes_trimmed(take_until(&line, "=:")), bytes_of_string(name))) {
+        } else if (is_in_profile && (!name || caseless_equal(bytes_trimmed(take_until(&line, "=:")),
+                                                             bytes_of_string(name)))) {
             found = bytes_trimmed(line);
         }
     }

@@ -12,7 +12,8 @@ typedef struct AwsProfiles {
 
 AwsProfiles aws_profiles_read(const KeySearch *search);
 
-/* Returns NULL for a setting that is absent or empty. The file of credentials wins. */
+/* Returns NULL for a setting that is absent or empty. The file of credentials wins. A NULL name
+ * matches any. */
 const char *aws_profile_setting(const AwsProfiles *profiles, const char *profile, const char *name);
 
 #endif

@@ -4,9 +4,13 @@
 #include "storage/paths/path_names.h"
 #include "storage/paths/url.h"
 
-static const char *address_of_service(const KeySearch *search) {
+static const char *own_endpoint(void) {
     const char *endpoint = variable_named("AWS_ENDPOINT_URL_STS");
-    endpoint = endpoint ? endpoint : variable_named("AWS_ENDPOINT_URL");
+    return endpoint ? endpoint : variable_named("AWS_ENDPOINT_URL");
+}
+
+static const char *address_of_service(const KeySearch *search) {
+    const char *endpoint = own_endpoint();
     if (!endpoint)
         return scratch_format(search->memory, "https://sts.%s.%s/", search->region,
                               url_amazon_domain(search->region));
@@ -30,9 +34,10 @@ static FoundKeys assume(const KeySearch *search, AwsRole role, const char *actio
                    role.external_id ? "&ExternalId=" : "",
                    url_encode(role.external_id ? role.external_id : "", false, memory), action);
     const HttpReply *reply = key_request_send(
-        search, (HttpRequest){address, .credentials = own, .region = search->region,
-                              .ca_file = search->ca_file, .signed_service = "sts", .method = "POST",
-                              .body = bytes_of_string(form), .is_form = true});
+        search,
+        (HttpRequest){address, .credentials = own, .region = search->region,
+                      .ca_file = own_endpoint() ? search->ca_file : NULL, .signed_service = "sts",
+                      .method = "POST", .body = bytes_of_string(form), .is_form = true});
     RoleReply fields = s3_xml_read_role_reply((Bytes){reply->body, reply->size}, memory);
     if (!http_reply_is_success(reply))
         key_request_fail(search, origin, address, reply, fields.code);

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "storage/local/local_directory.h"
 #include "storage/local/local_file.h"
 #include "storage/paths/url.h"
 
@@ -13,9 +12,7 @@ const char *variable_named(const char *name) {
     return value && *value ? value : NULL;
 }
 
-Bytes key_file_read(const KeySearch *search, const char *path, bool may_be_missing) {
-    if (may_be_missing && local_path_kind(path) == PATH_MISSING)
-        return (Bytes){0};
+Bytes key_file_read(const KeySearch *search, const char *path) {
     Source *source = local_file_open(path, search->memory->arena);
     if (source->size > LONGEST_KEY_TEXT)
         host_fail(FAIL_LIMIT, place_of_file(path), "credentials are longer than %d MB",
@@ -29,7 +26,7 @@ Bytes key_file_read(const KeySearch *search, const char *path, bool may_be_missi
 }
 
 const char *token_in_file(const KeySearch *search, const char *path) {
-    Bytes token = bytes_trimmed(key_file_read(search, path, false));
+    Bytes token = bytes_trimmed(key_file_read(search, path));
     if (token.size == 0 || !http_is_header_text(token))
         host_fail(FAIL_NO_KEYS, place_of_file(NULL), "\"%s\" does not hold a token", path);
     return (const char *)scratch_copy(search->memory, token).data;

@@ -16,14 +16,15 @@ typedef struct KeySearch {
     const char *region, *ca_file;
     int timeout_ms;
     Scratch *memory;
+    bool takes_stale_keys; /* it must not wait for a renewal */
+    bool is_renewal;       /* keys have been found before, so their source is there */
 } KeySearch;
 
 /* Returns the value of one of the server process's variables, or NULL if it is unset or empty. */
 const char *variable_named(const char *name);
 
-/* Reads a local file of settings, or of a token. A missing one gives no data, if that is allowed.
- */
-Bytes key_file_read(const KeySearch *search, const char *path, bool may_be_missing);
+/* Reads a local file of settings, or of a token. */
+Bytes key_file_read(const KeySearch *search, const char *path);
 
 /* Reads a token's file, without the white space around it. Such files are replaced as tokens
  * expire. */

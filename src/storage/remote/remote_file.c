@@ -224,12 +224,16 @@ static Arrival arrival_of(Source *source, FileRange range) {
 static void move_along_stream(RemoteFile *file, Extent *extent) {
     Extent *first = extents_of(file), *end = first + extent_count(file);
     int64_t horizon = range_end(extent->range) + extent->stream_ahead;
-    for (Extent *next = extent;
-         next < end && next->stream == extent->stream && next->range.offset < horizon; next++)
-        start_extent(file, next);
+    /* Misses, which are in no stream, lie between its extents when replies were short. */
+    for (Extent *next = extent; next < end && (next->stream == extent->stream || !next->stream) &&
+                                next->range.offset < horizon;
+         next++)
+        if (next->stream)
+            start_extent(file, next);
     for (ptrdiff_t before = extent - first - 2;
-         before >= 0 && first[before].stream == extent->stream; before--)
-        stop_extent(&first[before]);
+         before >= 0 && (first[before].stream == extent->stream || !first[before].stream); before--)
+        if (first[before].stream)
+            stop_extent(&first[before]);
     extent->is_entered = true;
 }
 
@@ -271,18 +275,6 @@ static const HttpReply *await_sound_reply(RemoteFile *file, Transfer *transfer) 
     return reply;
 }
 
-/* A request that was made ahead, as under an idle cursor, may have been sent after its keys
- * expired. */
-static void renew_if_refused(RemoteFile *file, Extent *extent) {
-    int status = http_await(extent->transfer)->status;
-    if ((status != 400 && status != 403) ||
-        !service_renews_keys(store_service(file->store, file->source.name)))
-        return;
-    http_end(extent->transfer);
-    extent->transfer = NULL;
-    start_extent(file, extent);
-}
-
 /* Requests a range in place of the oldest miss. Returns its holder's slot in the ring. */
 static Arena **request_miss(RemoteFile *file, FileRange range) {
     Arena **holder = &file->misses[file->miss_count++ % KEPT_MISSES];
@@ -305,8 +297,8 @@ static void read_remote(Source *source, int64_t offset, size_t size, uint8_t *to
         Extent *extent = extent_at(file, at);
         if (extent->stream && !extent->is_entered)
             move_along_stream(file, extent);
+        store_end_if_outdated(file->store, source->name, &extent->transfer);
         start_extent(file, extent);
-        renew_if_refused(file, extent);
         const HttpReply *reply = await_sound_reply(file, extent->transfer);
         /* A server may send less than was asked for. The rest is then a miss. */
         if (reply->status == 206 && reply->size > 0)

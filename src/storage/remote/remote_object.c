@@ -94,6 +94,7 @@ static bool ends_as_parquet(const HttpReply *reply) {
 static const HttpReply *learn_facts(Store *store, const char *path, KnownObject *known) {
     if (known->facts.tag)
         return NULL;
+    store_end_if_outdated(store, path, &known->entry.transfer);
     announce(store, path, known, true);
     const HttpReply *reply = http_await(known->entry.transfer);
     /*
@@ -144,6 +145,7 @@ Source *remote_object_open(Store *store, const char *path, ObjectFacts facts, Ar
     const HttpReply *refusal = learn_facts(store, path, known);
     if (refusal)
         service_fail(store_service(store, path), "read", path, refusal, arena);
+    store_end_if_outdated(store, path, &known->entry.transfer);
     announce(store, path, known, true);
     return remote_file_open(store, path, &known->facts, &known->entry.transfer, arena);
 }

@@ -138,6 +138,7 @@ Directory s3_directory_read(Store *store, const char *prefix, bool may_be_denied
     KnownDirectory *known = known_directory(store, prefix);
     /* A caller that cannot accept a refusal repeats the request, in order to report its error. */
     known->is_denied &= may_be_denied;
+    store_end_if_outdated(store, prefix, &known->entry.transfer);
     announce(store, known);
     if (!known->is_read && !known->is_denied)
         read_pages(store, known, may_be_denied);

@@ -120,9 +120,13 @@ void s3_upload_delete_object(S3Upload *upload) {
 }
 
 static bool try_to_delete(S3Upload *upload, const char *query) {
-    HttpRequest request = request_for(upload, "DELETE", query);
+    Service service = *upload->service;
+    service.is_cleaning_up = true;
+    service.timeout_ms = LESSER(service.timeout_ms, LONGEST_LAST_EFFORT_MS);
+    end_transfer(upload);
+    HttpRequest request =
+        service_change_request(&service, "DELETE", upload->path, query, &upload->memory);
     request.is_last_effort = true;
-    request.timeout_ms = LESSER(request.timeout_ms, LONGEST_LAST_EFFORT_MS);
     const HttpReply *reply = send_request(upload, request);
     return is_accepted(reply) || (reply->verdict == HTTP_ANSWERED && reply->status == 404);
 }

@@ -85,7 +85,8 @@ static bool is_express(const char *path, Scratch *memory) {
 }
 
 static Credentials keys_of(const Service *service, Scratch *memory) {
-    KeySearch search = {region_of(service), service->ca_file, service->timeout_ms, memory};
+    KeySearch search = {region_of(service), service->ca_file, service->timeout_ms, memory,
+                        service->is_cleaning_up};
     return aws_identity_is_set(&service->identity)
                ? aws_identity_keys(&service->identity, service->credentials, &search).keys
                : service->credentials;
@@ -155,11 +156,13 @@ uint64_t service_access_scope(const Service *service, const ObjectFacts *facts) 
                                 ? aws_identity_scope(&service->identity, service->credentials)
                                 : 0;
     if (service->vended_scope)
-        return service->vended_scope;
+        return service->vended_scope << 2 | 1;
     for (int i = 0; i < (facts->address ? 1 : COUNT_OF(parts)); i++)
         access_scope =
             hash_word(access_scope, parts[i] ? hash_of_bytes(bytes_of_string(parts[i])) : 0);
-    return access_scope | 1;
+    /* An identity's scope has no secret in it, so no mapping's keys may be able to give the same.
+     */
+    return access_scope << 2 | (aws_identity_is_set(&service->identity) ? 2 : 3);
 }
 
 static bool has_code(const S3Error *error, const char *code) {

@@ -22,6 +22,7 @@ typedef struct Service {
     Credentials credentials;
     AwsIdentity identity; /* if it is set, it gives the keys of each request */
     bool has_environment_keys;
+    bool is_cleaning_up; /* after an error, when no wait can be cancelled */
     int timeout_ms;
     bool requester_pays;
     /* Set if a catalog gave the keys. They change each time, so this stands for them as the scope.

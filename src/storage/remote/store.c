@@ -84,3 +84,13 @@ void store_end_all_transfers(Store *store) {
         if (store->announced[i])
             store_end_transfer(store->announced[i]);
 }
+
+void store_end_if_outdated(Store *store, const char *path, Transfer **transfer) {
+    int status = *transfer && service_renews_keys(store_service(store, path))
+                     ? http_await(*transfer)->status
+                     : 0;
+    if (status != 400 && status != 403)
+        return;
+    http_end(*transfer);
+    *transfer = NULL;
+}

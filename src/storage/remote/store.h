@@ -69,6 +69,13 @@ void *store_entry(Store *store, NameMap *map, const char *name, size_t size);
 void store_start(Store *store, StoreEntry *entry, HttpRequest request);
 void store_end_transfer(StoreEntry *entry);
 
+/*
+ * A request that was made ahead, as under an idle cursor, may have been sent after its keys
+ * expired. If the keys for `path` are ever renewed, this waits for `*transfer`, and ends it if it
+ * was refused.
+ */
+void store_end_if_outdated(Store *store, const char *path, Transfer **transfer);
+
 /* Ends all transfers. What has been learned is kept. */
 void store_end_all_transfers(Store *store);
 
