@@ -125,7 +125,8 @@ FilePartition *iceberg_partition_of(IcebergPartitions *partitions, const Partiti
                                   file, &partitions->scratch);
         buffer_append(key, &(int32_t){parts[i].data ? (int32_t)parts[i].size : ABSENT},
                       sizeof(int32_t));
-        buffer_append(key, parts[i].data, parts[i].size);
+        if (parts[i].data)
+            buffer_append(key, parts[i].data, parts[i].size);
     }
     MapEntry *entry = bytes_map_enter(&partitions->by_values, (Bytes){key->data, key->size});
     if (entry->pointer)

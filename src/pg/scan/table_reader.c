@@ -106,7 +106,7 @@ static OpenFile open_file(void *argument, int file, Arena *arena) {
         file_bind(reader->table, &reader->files.files[file],
                   reader->counters ? &reader->counters[COUNT_BYTES_READ] : NULL, arena);
     const BoundFile *bound = opened.host_part;
-    if (bound->defect && reader->reports_omissions)
+    if (bound->defect && reader->counters && reader->reports_omissions)
         report_invalid_file(reader, file, bound->defect);
     opened.may_have_deleted_rows &= reader->counters && !reader->ignores_deletes && !bound->defect;
     if (opened.may_have_deleted_rows)
