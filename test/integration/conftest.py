@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import random
 import shutil
 import tempfile
 from pathlib import Path
@@ -30,6 +31,21 @@ def pytest_configure(config):
         "version_independent: what it adds to the other tests lies outside src/pg, "
         "so CI runs it on one version of PostgreSQL only",
     )
+
+
+def pytest_collection_modifyitems(config, items):
+    """With TEST_STRIDE=N, each test runs every Nth of its cases, from one that the seed picks."""
+    stride, cases = int(os.environ.get("TEST_STRIDE") or 1), {}
+    for item in items:
+        cases.setdefault(item.nodeid.partition("[")[0], []).append(item)
+    kept = set()
+    for name, each in cases.items():
+        first = random.Random(f"{SEED} {os.environ.get('PG_CONFIG')} {name}").randrange(
+            min(stride, len(each))
+        )
+        kept.update(each[first::stride])
+    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+    items[:] = [item for item in items if item in kept]
 
 
 def pytest_terminal_summary(terminalreporter, exitstatus):
