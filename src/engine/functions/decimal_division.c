@@ -32,7 +32,8 @@ static bool divide_long(UInt128 dividend, UInt128 divisor, int shift, UInt128 *q
         divisor *= (UInt128)decimal_power(-shift);
         shift = 0;
     }
-    if (dividend > 0 && digits_in(dividend) + shift - digits_in(divisor) >= WIDE_DIGITS)
+    if (divisor == 0 ||
+        (dividend > 0 && digits_in(dividend) + shift - digits_in(divisor) >= WIDE_DIGITS))
         return false;
     /* This is long division, with as many digits in each step as 128 bits allow. */
     Division done = {0, dividend};
