@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import os
-import random
 import shutil
 import tempfile
 from pathlib import Path
@@ -34,16 +33,11 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    """With TEST_STRIDE=N, each test runs every Nth of its cases, from one that the seed picks."""
+    """With TEST_STRIDE=N, each test runs only every Nth of its cases."""
     stride, cases = int(os.environ.get("TEST_STRIDE") or 1), {}
     for item in items:
         cases.setdefault(item.nodeid.partition("[")[0], []).append(item)
-    kept = set()
-    for name, each in cases.items():
-        first = random.Random(f"{SEED} {os.environ.get('PG_CONFIG')} {name}").randrange(
-            min(stride, len(each))
-        )
-        kept.update(each[first::stride])
+    kept = {item for each in cases.values() for item in each[::stride]}
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = [item for item in items if item in kept]
 
@@ -169,8 +163,11 @@ class Database:
     def bundled(self, name):
         target = self.directory / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        if not target.exists():
-            (shutil.copytree if (DATA / name).is_dir() else shutil.copy)(DATA / name, target)
+        if (DATA / name).is_dir():
+            for path in (DATA / name).iterdir():
+                self.bundled(f"{name}/{path.name}")
+        elif not target.exists():
+            shutil.copy(DATA / name, target)
         return str(target)
 
     def table(self, path, columns="", server="parquet", **options):
